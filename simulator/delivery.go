@@ -1,0 +1,142 @@
+package simulator
+
+import (
+	"context"
+	"errors"
+	"time"
+)
+
+// ShortestWait is just over a second, so that a retry still carries a new timestamp.
+const ShortestWait = 1050 * time.Millisecond
+
+// Pace bends the vendor's schedule for a test. The zero Pace is the schedule as it is.
+type Pace struct {
+	// MaxWait cuts longer waits.
+	MaxWait time.Duration
+	// MaxAttempts ends a longer schedule early.
+	MaxAttempts int
+	// Operator redelivers by hand where the vendor never retries, and adds an attempt for each
+	// one that was sabotaged.
+	Operator bool
+}
+
+const operatorAttempts = 3
+
+// Attempts returns how many attempts a failing delivery gets.
+func (pace Pace) Attempts(p *Profile) int {
+	n := p.Attempts
+	if pace.Operator && n == 1 {
+		n = operatorAttempts
+	}
+	if pace.MaxAttempts > 0 {
+		n = min(n, pace.MaxAttempts)
+	}
+	return n
+}
+
+// Wait returns the pause after the n-th failed attempt.
+func (pace Pace) Wait(p *Profile, n int) time.Duration {
+	wait := p.Wait(n)
+	if pace.Operator {
+		wait = max(wait, ShortestWait)
+	}
+	if pace.MaxWait > 0 {
+		wait = min(wait, pace.MaxWait)
+	}
+	return wait
+}
+
+// ErrDisabled means that nothing was sent, because the endpoint is or has been disabled.
+var ErrDisabled = errors.New("the endpoint is disabled")
+
+// Delivery is the effort to get one event acknowledged. Call Try, then Due, until Due says no more;
+// or call Run. It is not safe for concurrent use.
+type Delivery struct {
+	Attempts []Attempt
+
+	endpoint *Endpoint
+	message  Message
+	term     int
+	ended    time.Time // of the last attempt, on the vendor's clock
+	over     bool
+}
+
+// Begin starts a delivery. One begun while the endpoint is disabled is never sent.
+func (e *Endpoint) Begin(m Message) *Delivery {
+	term, enabled := e.term()
+	if !enabled {
+		term = -1
+	}
+	return &Delivery{endpoint: e, message: m, term: term}
+}
+
+// Try makes the next attempt, freshly signed, to the next replica.
+func (d *Delivery) Try(ctx context.Context) (Attempt, error) {
+	e, m := d.endpoint, d.message
+	if term, enabled := e.term(); (!enabled || term != d.term) && !m.Fault.Forged() {
+		m.Start.arrive(func() {})
+		d.over = true
+		return Attempt{}, ErrDisabled
+	}
+	a := e.Sender.Attempt(ctx, m)
+	a.Number = len(d.Attempts) + 1
+	d.Attempts = append(d.Attempts, a)
+	d.ended = e.Clock.Now().Add(-max(a.Took-e.Sender.profile.Timeout.Std(), 0))
+	d.message = Message{Event: m.Event, Replica: m.Replica + 1, Grace: m.Grace}
+	if m.Fault.Forged() || a.Outcome == Cancelled {
+		d.over = true
+	}
+	return a, nil
+}
+
+// Excuse marks the last attempt as spoiled by the caller, who killed the receiver under it, say.
+func (d *Delivery) Excuse() {
+	if last := &d.Attempts[len(d.Attempts)-1]; last.Outcome != Acknowledged && last.Outcome != Cancelled {
+		last.Outcome, last.Status = Sabotaged, 0
+	}
+}
+
+// Delivered reports whether the last attempt was acknowledged.
+func (d *Delivery) Delivered() bool {
+	return len(d.Attempts) > 0 && d.Attempts[len(d.Attempts)-1].Outcome == Acknowledged
+}
+
+// Due returns when the next attempt is to start, on the vendor's clock. When there is none, it
+// counts the delivery for or against the endpoint.
+func (d *Delivery) Due() (at time.Time, again bool) {
+	if d.over {
+		return at, false
+	}
+	p, pace := d.endpoint.Sender.profile, d.endpoint.Pace
+	spent := 0
+	for _, a := range d.Attempts {
+		if a.Outcome != Sabotaged || !pace.Operator {
+			spent++
+		}
+	}
+	if d.Delivered() || spent >= pace.Attempts(p) {
+		d.over = true
+		d.endpoint.record(d.Delivered())
+		return at, false
+	}
+	return d.ended.Add(pace.Wait(p, len(d.Attempts))), true
+}
+
+// Run makes attempts on the vendor's schedule, and calls each after every one.
+// The error is ErrDisabled or the context's; a delivery that merely failed gives none.
+func (d *Delivery) Run(ctx context.Context, each func(Attempt)) error {
+	for {
+		a, err := d.Try(ctx)
+		if err != nil {
+			return err
+		}
+		at, again := d.Due()
+		each(a)
+		if !again {
+			return ctx.Err()
+		}
+		if err := d.endpoint.Clock.SleepUntil(ctx, at); err != nil {
+			return err
+		}
+	}
+}
