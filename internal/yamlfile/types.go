@@ -94,3 +94,17 @@ func (d Duration) String() string {
 	}
 	return text
 }
+
+// MarshalYAML implements yaml.Marshaler.
+func (m Map[V]) MarshalYAML() (any, error) {
+	mapping := &yaml.Node{Kind: yaml.MappingNode}
+	for _, entry := range m {
+		var key, value yaml.Node
+		key.SetString(entry.Key)
+		if err := value.Encode(entry.Value); err != nil {
+			return nil, err
+		}
+		mapping.Content = append(mapping.Content, &key, &value)
+	}
+	return mapping, nil
+}

@@ -1,0 +1,245 @@
+package scenarios
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/dejahook/dejahook/simulator"
+)
+
+// Stage is what a scenario is played on: the vendor, and what the config makes possible.
+type Stage struct {
+	Profile *simulator.Profile
+	// Subscribed limits the events that the vendor sends. Nil means all.
+	Subscribed []*simulator.EventKind
+	// Asked lists the events that the receiver is known to want, and Refused the others that it turns down.
+	Asked, Refused []*simulator.EventKind
+	// Watched lists the events whose duplicates a probe would see.
+	Watched []*simulator.EventKind
+	// NeedParents lists the states that a receiver takes only after the earlier ones.
+	NeedParents []*simulator.EventKind
+	Replicas    int
+	// Quick rules out the vendor's real waits.
+	Quick                 bool
+	Managed, Sinks, Setup bool
+	// OnlyResponses is set when no effect is observed.
+	OnlyResponses bool
+}
+
+// Sends reports whether the vendor would send kind to this receiver.
+func (st Stage) Sends(kind *simulator.EventKind) bool {
+	return st.Subscribed == nil || slices.Contains(st.Subscribed, kind)
+}
+
+// Lifecycle returns the states that the receiver takes, oldest first, or none if it asked for none.
+func (st Stage) Lifecycle() []*simulator.EventKind {
+	life := slices.DeleteFunc(st.Profile.Lifecycle(), func(k *simulator.EventKind) bool {
+		return !st.Sends(k) || slices.Contains(st.Refused, k)
+	})
+	if !slices.ContainsFunc(life, func(k *simulator.EventKind) bool { return slices.Contains(st.Asked, k) }) {
+		return nil
+	}
+	return life
+}
+
+// Lack is the error of a scenario that cannot be played on a stage. It says what is missing.
+type Lack string
+
+func (l Lack) Error() string { return string(l) }
+
+// Plan is a scenario fitted to a stage: a list of rounds that can be drawn one by one.
+type Plan struct {
+	Scenario *Scenario
+
+	stage    Stage
+	seed     uint64
+	variants int
+	kinds    [][]choice          // for each event, one choice for each of its variants
+	shapes   [][]simulator.Shape // for each event
+	faults   [][]simulator.Fault // for each step
+	orders   []int               // for each step, how many permutations are played
+}
+
+// choice is what one name stands for: a single event, or the states of a lifecycle.
+type choice []*simulator.EventKind
+
+const maxPermutations = 24
+
+// Plan fits s to a stage. The error is a Lack where the stage cannot play it.
+func (s *Scenario) Plan(stage Stage, seed uint64) (*Plan, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	p := &Plan{Scenario: s, stage: stage, seed: seed, variants: 1}
+	events, deliveries := 0, 0
+	for _, entry := range s.Events {
+		if err := p.addEvent(entry.Key, entry.Value); err != nil {
+			return nil, err
+		}
+		if events += p.size(entry.Value); events > maxEvents {
+			return nil, s.at(fmt.Errorf("past the limit of %d events in a round", maxEvents), "events", entry.Key)
+		}
+	}
+	for i, step := range s.Steps {
+		sent, err := p.addStep(step, "steps", strconv.Itoa(i))
+		if err != nil {
+			return nil, err
+		}
+		deliveries += sent
+	}
+	if s.Rounds > maxDeliveries || p.Rounds()*max(deliveries, events) > maxDeliveries {
+		return nil, s.at(fmt.Errorf("rounds and variants come to more than the limit of %d deliveries", maxDeliveries), "rounds")
+	}
+	return p, nil
+}
+
+// Rounds returns how many rounds the plan has, over all its variants.
+func (p *Plan) Rounds() int { return p.variants * max(p.Scenario.Rounds, 1) }
+
+// Variants returns how many rounds it takes to play each variant once.
+func (p *Plan) Variants() int { return p.variants }
+
+func (p *Plan) vary(n int) { p.variants = min(p.variants*max(n, 1), maxDeliveries+1) }
+
+func (p *Plan) addEvent(name string, spec EventSpec) error {
+	choices, err := p.choices(name, spec)
+	if err != nil {
+		return err
+	}
+	shapes := slices.DeleteFunc(slices.Clone(spec.Shape), func(shape simulator.Shape) bool { return !p.stage.Profile.Sends(shape) })
+	if len(spec.Shape) > 0 && len(shapes) == 0 {
+		return Lack(fmt.Sprintf("%s sends no %s body", p.stage.Profile.Name, spec.Shape[0]))
+	}
+	if spec.Stranger && !p.stage.Setup {
+		return Lack("the config has no setup, so every object is already new to the receiver")
+	}
+	p.kinds, p.shapes = append(p.kinds, choices), append(p.shapes, shapes)
+	p.vary(len(choices))
+	p.vary(len(shapes))
+	return nil
+}
+
+func (p *Plan) choices(name string, spec EventSpec) ([]choice, error) {
+	stage, profile := p.stage, p.stage.Profile
+	var kind *simulator.EventKind
+	switch spec.Role {
+	case "":
+		if spec.Repeats != "" {
+			return nil, nil
+		}
+		kinds, err := profile.Select(spec.Type)
+		if err != nil {
+			return nil, p.Scenario.at(err, "events", name)
+		}
+		if kind = profile.Kind(spec.Type); kind == nil {
+			kind = kinds[len(kinds)-1]
+		}
+	case Lifecycle:
+		if life := stage.Lifecycle(); len(life) > 1 {
+			return []choice{life}, nil
+		}
+		if len(profile.Lifecycle()) < 2 {
+			return nil, Lack(profile.Name + " has no lifecycle")
+		}
+		return nil, Lack("the receiver takes fewer than two states of the lifecycle, or no effect is on them")
+	case Watched:
+		choices := make([]choice, len(stage.Watched))
+		for i, kind := range stage.Watched {
+			choices[i] = choice{kind}
+		}
+		return choices, nil
+	case Unknown:
+		if stage.Subscribed != nil {
+			return nil, Lack("the receiver subscribes to listed types only")
+		}
+		kind = profile.UnknownKind()
+	case Money:
+		kind = stage.money()
+	case Inbound:
+		kind = profile.Kind(profile.Roles.Inbound)
+	case Refund:
+		kind = profile.Kind(profile.Roles.Refund)
+	case Repeating:
+		kind = profile.Kind(profile.Roles.Repeating)
+	}
+	switch {
+	case kind == nil:
+		return nil, Lack(fmt.Sprintf("%s has no %s event", profile.Name, spec.Role))
+	case !stage.Sends(kind):
+		return nil, Lack("the receiver does not subscribe to " + kind.Name)
+	case (spec.Role == Repeating || spec.Role == Refund) && !stage.OnlyResponses && !slices.Contains(stage.Watched, kind):
+		return nil, Lack("no effect is on " + kind.Name)
+	case spec.Account != "" && !kind.Carries("object"):
+		return nil, Lack("one account has no two distinct " + kind.Name + " events")
+	case spec.Amount != "" && !kind.Carries("amount"):
+		return nil, Lack(kind.Name + " carries no amount")
+	}
+	return []choice{{kind}}, nil
+}
+
+// money returns the money event or, where that has no effect, the first event that has one.
+func (st Stage) money() *simulator.EventKind {
+	money := st.Profile.Kind(st.Profile.Roles.Money)
+	if len(st.Watched) == 0 || slices.Contains(st.Watched, money) {
+		return money
+	}
+	return st.Watched[0]
+}
+
+func (p *Plan) addStep(step Step, path ...string) (deliveries int, err error) {
+	for _, ref := range step.Send {
+		from, to, err := p.span(ref)
+		if err != nil {
+			return 0, p.Scenario.at(err, path...)
+		}
+		deliveries += to - from
+	}
+	orders := 1
+	switch {
+	case step.Order == Together && deliveries > maxTogether:
+		return 0, p.Scenario.at(fmt.Errorf("at most %d deliveries go together", maxTogether), path...)
+	case step.Order == EveryReplica && p.stage.Replicas < 2:
+		return 0, Lack("receiver.url lists one replica")
+	case step.Wait == ForSchedule && p.stage.Quick:
+		return 0, Lack("it needs the vendor's real waits, which --quick cuts")
+	case step.Restart && !p.stage.Managed:
+		return 0, unmanaged
+	case step.Order == Every:
+		for n := 2; n <= deliveries; n++ {
+			orders = min(orders*n, maxPermutations)
+		}
+	}
+	faults := slices.DeleteFunc(slices.Clone(step.Fault), func(f simulator.Fault) bool { return p.stage.lacks(f) != "" })
+	if len(step.Fault) > 0 && len(faults) == 0 {
+		return 0, p.stage.lacks(step.Fault[0])
+	}
+	p.faults, p.orders = append(p.faults, faults), append(p.orders, orders)
+	p.vary(len(faults))
+	p.vary(orders)
+	return deliveries, nil
+}
+
+const unmanaged Lack = "the config gives no way to restart the receiver (receiver.exec, container, or kill and start)"
+
+func (st Stage) lacks(f simulator.Fault) Lack {
+	switch {
+	case (f == Crash || f == CrashAfterAck) && !st.Managed:
+		return unmanaged
+	case (f == DownstreamError || f == DownstreamStall) && !st.Sinks:
+		return "no effect is a sink"
+	}
+	return Lack(st.Profile.Lacks(f))
+}
+
+// Disruptive reports whether the plan disturbs the whole receiver, so that it must run alone.
+func (p *Plan) Disruptive() bool {
+	return slices.ContainsFunc(p.Scenario.Steps, func(step Step) bool {
+		return step.Restart || slices.ContainsFunc(step.Fault, func(f simulator.Fault) bool { return !slices.Contains(simulator.Faults, f) })
+	})
+}
+
+// Patient reports whether the plan waits out the vendor's schedule, so that it should start first.
+func (p *Plan) Patient() bool {
+	return slices.ContainsFunc(p.Scenario.Steps, func(step Step) bool { return step.Wait == ForSchedule })
+}

@@ -1,0 +1,123 @@
+// Package scenarios is the format that says what to send, and the built-in suite written in it.
+// A scenario holds no assertion: the same rules judge every one.
+package scenarios
+
+import (
+	"bytes"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/dejahook/dejahook/internal/yamlfile"
+	"github.com/dejahook/dejahook/simulator"
+)
+
+// Scenario is a list of steps, played for a number of rounds with fresh ids in each.
+type Scenario struct {
+	Name  string `yaml:"name"`
+	About string `yaml:"about,omitempty"`
+	// Rounds is how often each variant is played. The default is 1.
+	Rounds int                     `yaml:"rounds,omitempty"`
+	Events yamlfile.Map[EventSpec] `yaml:"events"`
+	Steps  []Step                  `yaml:"steps"`
+	// Hints explain a broken rule, by the rule's name.
+	Hints yamlfile.Map[Hint] `yaml:"hints,omitempty"`
+
+	source *yamlfile.Doc
+}
+
+// Hint is the usual cause of a failure, and its cure.
+type Hint struct {
+	Cause string `yaml:"cause"`
+	Fix   string `yaml:"fix"`
+}
+
+// Role asks for an event by what it means, whatever the vendor calls it.
+type Role string
+
+// The roles.
+const (
+	Money     Role = "money"
+	Inbound   Role = "inbound"
+	Refund    Role = "refund"
+	Repeating Role = "repeating"
+	Lifecycle Role = "lifecycle" // all its states, oldest first
+	Watched   Role = "watched"   // a variant for each type that has an effect
+	Unknown   Role = "unknown"   // a type that the vendor might add tomorrow
+)
+
+// EventSpec describes an event. Events that give Object, Account or Second one label share it.
+type EventSpec struct {
+	Role    Role   `yaml:"role,omitempty"`
+	Type    string `yaml:"type,omitempty"`
+	Object  string `yaml:"object,omitempty"`
+	Account string `yaml:"account,omitempty"`
+	Second  string `yaml:"second,omitempty"`
+	// Count makes the name stand for that many separate events.
+	Count int `yaml:"count,omitempty"`
+	// Amount is in whole currency units.
+	Amount string `yaml:"amount,omitempty"`
+	// Of names the event that a refund corrects.
+	Of string `yaml:"of,omitempty"`
+	// Repeats names the event whose fact this one tells again.
+	Repeats string `yaml:"repeats,omitempty"`
+	// Shape makes a variant for each entry.
+	Shape []simulator.Shape `yaml:"shape,omitempty"`
+	// Stranger skips the config's setup, so that the receiver has never heard of the object.
+	Stranger bool `yaml:"stranger,omitempty"`
+}
+
+// Order is how a step's events go out.
+type Order string
+
+// The orders.
+const (
+	InTurn       Order = "in-turn" // the default: each after the answer to the one before
+	Reversed     Order = "reversed"
+	Every        Order = "every" // a variant for each permutation
+	Together     Order = "together"
+	EveryReplica Order = "every-replica" // in turn, a copy of each event to each replica
+)
+
+// Faults that act on the receiver's surroundings. The others are the simulator's.
+const (
+	Crash           simulator.Fault = "crash"            // kill it while requests are in flight
+	CrashAfterAck   simulator.Fault = "crash-after-ack"  // kill it just after it has answered
+	DownstreamError simulator.Fault = "downstream-error" // its first call to each sink fails
+	DownstreamStall simulator.Fault = "downstream-stall" // its first call to each sink is slow
+)
+
+// What a step can wait for, beside a duration.
+const (
+	ForSchedule = "schedule" // the sum of the vendor's waits
+	ForEffects  = "effects"  // the effects of all that was acknowledged so far
+)
+
+// Step does one thing: it has exactly one of Send, Wait and Restart.
+type Step struct {
+	Send  []string `yaml:"send,omitempty"`
+	Order Order    `yaml:"order,omitempty"`
+	// Fault makes a variant for each entry.
+	Fault   []simulator.Fault `yaml:"fault,omitempty"`
+	Wait    string            `yaml:"wait,omitempty"`
+	Restart bool              `yaml:"restart,omitempty"`
+}
+
+// YAML returns the scenario as a file that Load reads back.
+func (s *Scenario) YAML() ([]byte, error) {
+	var root yaml.Node
+	if err := root.Encode(s); err != nil {
+		return nil, err
+	}
+	for i := 0; i < len(root.Content); i += 2 {
+		if key := root.Content[i].Value; key == "events" || key == "steps" {
+			for _, item := range root.Content[i+1].Content {
+				item.Style |= yaml.FlowStyle
+			}
+		}
+	}
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	err := encoder.Encode(&root)
+	return out.Bytes(), err
+}
