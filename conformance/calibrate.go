@@ -55,7 +55,7 @@ func newCalibration(r *run) *calibration {
 	scenario := oneEvent(scenarios.EventSpec{Role: scenarios.Watched})
 	scenario.About = "Plain events, one at a time, before any fault."
 	c := &calibration{playing: r.newPlaying(scenario, nil), r: r, moved: make([][]*simulator.EventKind, len(r.Effects))}
-	r.watch = r.Settle
+	c.Calibrating, r.watch = true, r.Settle
 	return c
 }
 

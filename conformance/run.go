@@ -79,12 +79,33 @@ func Run(ctx context.Context, suite Suite) *verdict.Result {
 	if len(r.Effects) > 0 {
 		result.WatchedSeconds = r.watch.Seconds()
 	}
+	r.attachLog(result)
+	return result
+}
+
+// NotStarted returns the result for a suite whose receiver or setup failed before Run.
+func (s Suite) NotStarted(ctx context.Context, err error) *verdict.Result {
+	if ctx.Err() != nil {
+		err = ErrInterrupted
+	}
+	r := newRun(s)
+	result := verdict.NoVerdict(s.Seed, r.history.Clean(err.Error()))
+	r.attachLog(result)
+	return result
+}
+
+func (r *run) attachLog(result *verdict.Result) {
 	if r.Receiver != nil && result.Verdict != verdict.Pass {
 		for _, line := range r.Receiver.Log() {
 			result.ReceiverLog = append(result.ReceiverLog, r.history.Clean(line))
 		}
 	}
-	return result
+}
+
+// Greet sends a few plain events, and says why if the receiver takes none of them.
+func Greet(ctx context.Context, sender *simulator.Sender, redact func(string) string) error {
+	r := newRun(Suite{Sender: sender, ResponsesOnly: true, Redact: redact})
+	return newCalibration(r).run(ctx)
 }
 
 func newRun(suite Suite) *run {

@@ -272,3 +272,22 @@ func (d *drawing) permute(events []*simulator.Event, n int) []*simulator.Event {
 	}
 	return out
 }
+
+// String says what the action does, without its events.
+func (a Action) String() string {
+	text := "send in turn"
+	switch {
+	case a.Wait != "":
+		return "wait: " + a.Wait
+	case a.Restart:
+		return "restart the receiver"
+	case a.Together:
+		text = "send together"
+	case len(a.Send) == 1:
+		text = "send"
+	}
+	if a.Fault != "" {
+		text += " (" + string(a.Fault) + ")"
+	}
+	return text
+}

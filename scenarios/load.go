@@ -67,7 +67,7 @@ func Load(path string) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromDoc(doc)
+	return fromDoc(doc, path)
 }
 
 // Parse reads a scenario from YAML text; name is what errors call it.
@@ -76,11 +76,11 @@ func Parse(name string, text []byte) (*Scenario, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fromDoc(doc)
+	return fromDoc(doc, "")
 }
 
-func fromDoc(doc *yamlfile.Doc) (*Scenario, error) {
-	s := &Scenario{source: doc}
+func fromDoc(doc *yamlfile.Doc, path string) (*Scenario, error) {
+	s := &Scenario{Path: path, source: doc}
 	if err := yamlfile.Decode(doc, s); err != nil {
 		return nil, err
 	}

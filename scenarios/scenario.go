@@ -22,6 +22,9 @@ type Scenario struct {
 	// Hints explain a broken rule, by the rule's name.
 	Hints yamlfile.Map[Hint] `yaml:"hints,omitempty"`
 
+	// Path is the file that Load read it from.
+	Path string `yaml:"-"`
+
 	source *yamlfile.Doc
 }
 

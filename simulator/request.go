@@ -132,3 +132,11 @@ func (r *Request) wire() []byte {
 	}
 	return append(fmt.Appendf(out, "Content-Length: %d\r\n\r\n", len(r.Body)), r.Body...)
 }
+
+// Public reports whether a header is the vendor's own and holds no signature, so that it can be shown.
+func (p *Profile) Public(header string) bool {
+	if i := slices.IndexFunc(p.headers, func(h headerTemplate) bool { return h.name == header }); i >= 0 {
+		return !p.headers[i].value.uses("signature")
+	}
+	return slices.Contains([]string{"Host", "User-Agent", "Content-Type"}, header)
+}

@@ -86,13 +86,13 @@ func (t *trial) explainSum(o observation, d dues, got decimal.Decimal, read stri
 	switch {
 	case len(d.forged) > 0 && !lost:
 		t.forgeryWorked(o, d.forged[0], read)
-	case doubled && (d.repeated || !lost), !lost && !unexplained && got.Abs().GreaterThan(want.Abs()):
+	case doubled && (d.repeated || !lost), !lost && !unexplained && o.Expect == ExpectBalance && got.Abs().GreaterThan(want.Abs()):
 		t.breach(o, Once, false, read, fmt.Sprintf("%s (%s too much)", detail, off.Abs()))
-	case lost, !unexplained:
+	case lost && (o.Expect == ExpectBalance || got.IsZero()), !unexplained && o.Expect == ExpectBalance:
 		t.lost(o, d.owed, read, detail)
 	case o.Expect == ExpectBalance:
-		t.breach(o, Exact, true, read, detail)
+		t.breach(o, Exact, false, read, detail)
 	default:
-		t.breach(o, Exact, true, read, fmt.Sprintf("%s holds %s for %s, not %s", o.Name, got, o.Group.Key, want))
+		t.breach(o, Exact, got.IsZero(), read, fmt.Sprintf("%s holds %s for %s, not %s", o.Name, got, o.Group.Key, want))
 	}
 }

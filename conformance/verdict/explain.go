@@ -71,34 +71,41 @@ func (h *History) explain(playing *Playing, round *Round, b breach) Finding {
 
 const maxTimeline = 24
 
-// timeline lists what happened to the events of a breach, and to those that share their account.
+// timeline lists what happened to the events of a breach. A loss also shows the other events of
+// the account, as one of them may have been taken for the same.
 func (h *History) timeline(round *Round, b breach) []Moment {
 	type line struct {
-		at   time.Time
-		text string
+		at      time.Time
+		text    string
+		event   *simulator.Event
+		attempt simulator.Attempt
 	}
 	var lines []line
-	var sent []*simulator.Event
 	for _, d := range round.Deliveries {
-		if !slices.ContainsFunc(b.events, func(e *simulator.Event) bool { return e.Account == d.Event.Account }) {
-			continue
-		}
-		for _, a := range d.Attempts {
-			lines = append(lines, line{a.Start, h.describe(d.Event, a, slices.Contains(sent, d.Event))})
-		}
-		if !d.Forged() {
-			sent = append(sent, d.Event)
+		if slices.ContainsFunc(b.events, func(e *simulator.Event) bool {
+			return e.Object == d.Event.Object || (b.rule == NotLost && e.Account == d.Event.Account)
+		}) {
+			for _, a := range d.Attempts {
+				lines = append(lines, line{at: a.Start, event: d.Event, attempt: a})
+			}
 		}
 	}
 	for _, mark := range round.Marks {
-		lines = append(lines, line{mark.At, string(mark.Kind)})
+		lines = append(lines, line{at: mark.At, text: string(mark.Kind)})
 	}
 	slices.SortStableFunc(lines, func(a, b line) int { return a.at.Compare(b.at) })
+	sent := map[*simulator.Event]bool{}
+	for i, l := range lines {
+		if l.event != nil {
+			lines[i].text = h.describe(l.event, l.attempt, sent[l.event])
+			sent[l.event] = sent[l.event] || !l.attempt.Fault.Forged()
+		}
+	}
 	if extra := len(lines) - maxTimeline; extra > 0 {
-		lines = append(lines[:maxTimeline], line{lines[maxTimeline].at, fmt.Sprintf("and %d more", extra)})
+		lines = append(lines[:maxTimeline], line{at: lines[maxTimeline].at, text: fmt.Sprintf("and %d more", extra)})
 	}
 	if b.reading != nil {
-		lines = append(lines, line{b.reading.At, b.effect + ": " + b.read})
+		lines = append(lines, line{at: b.reading.At, text: b.effect + ": " + b.read})
 	}
 	moments := make([]Moment, len(lines))
 	for i, l := range lines {

@@ -32,6 +32,8 @@ const Calibration = "calibration"
 // Playing is the record of one scenario.
 type Playing struct {
 	Scenario *scenarios.Scenario
+	// Calibrating marks calibration's playing, which a result lists only if it found something.
+	Calibrating bool
 	// Skipped says what the scenario lacked.
 	Skipped string
 	Err     error

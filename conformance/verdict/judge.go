@@ -15,7 +15,7 @@ func Judge(h *History) *Result {
 	checks := map[Rule]int{}
 	for _, playing := range h.Scenarios {
 		scenario := judgePlaying(h, playing, checks)
-		if scenario.Name != Calibration || len(scenario.Findings) > 0 || playing.Err != nil {
+		if !playing.Calibrating || len(scenario.Findings) > 0 || playing.Err != nil {
 			result.Scenarios = append(result.Scenarios, scenario)
 		}
 		for _, round := range playing.Rounds {
@@ -28,10 +28,13 @@ func Judge(h *History) *Result {
 		result.Rules = append(result.Rules, h.standing(rule, checks[rule], result))
 	}
 	result.Error = h.whyNoVerdict(result)
-	switch {
+	switch unmet := h.unmet(result); {
 	case result.has(Fail):
 		result.Verdict = Fail
-	case result.Error == "":
+	case result.Error != "":
+	case unmet != "":
+		result.Verdict, result.Error = Fail, unmet
+	default:
 		result.Verdict = Pass
 	}
 	return result
@@ -49,6 +52,11 @@ func (h *History) whyNoVerdict(result *Result) string {
 	if !result.has(Pass) && !result.has(Fail) {
 		return "nothing was checked: every scenario was skipped"
 	}
+	return ""
+}
+
+// unmet names a required rule that was not observed.
+func (h *History) unmet(result *Result) string {
 	for _, rule := range result.Rules {
 		if rule.Standing == NotObserved && slices.Contains(h.Required, rule.Rule) {
 			return fmt.Sprintf("%s is required and was not observed: %s", rule.Rule, rule.Why)
@@ -77,7 +85,7 @@ func (h *History) standing(rule Rule, checks int, result *Result) RuleResult {
 
 func judgePlaying(h *History, playing *Playing, checks map[Rule]int) ScenarioResult {
 	s := ScenarioResult{
-		Name: playing.Scenario.Name, About: playing.Scenario.About, Verdict: Pass,
+		Name: playing.Scenario.Name, About: playing.Scenario.About, Verdict: Pass, Scenario: playing.Scenario,
 		Seconds: playing.Took.Seconds(), Findings: []Finding{},
 	}
 	err := playing.Err

@@ -168,7 +168,7 @@ func (t *trial) judgeAmounts(o observation, d dues, count int) error {
 			continue
 		}
 		if o.Records > 1 {
-			t.breach(o, Exact, true, record, fmt.Sprintf("%s holds %s for %s, and %s was sent", o.Name, record, o.Group.Key, want[0]))
+			t.breach(o, Exact, value.IsZero(), record, fmt.Sprintf("%s holds %s for %s, and %s was sent", o.Name, record, o.Group.Key, want[0]))
 		} else {
 			t.explainSum(o, d, sum, fmt.Sprintf("%s, %s in all", plural(count, "record"), sum))
 		}

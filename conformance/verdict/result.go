@@ -3,6 +3,8 @@ package verdict
 import (
 	"slices"
 	"time"
+
+	"github.com/dejahook/dejahook/scenarios"
 )
 
 // Schema is the version of Result's JSON form.
@@ -101,6 +103,8 @@ type ScenarioResult struct {
 	Findings []Finding `json:"findings"`
 	// Again is the command that repeats a failure.
 	Again string `json:"again,omitempty"`
+	// Scenario is what was played. It is not stored.
+	Scenario *scenarios.Scenario `json:"-"`
 }
 
 // Finding is a broken rule, told by the first round that showed it.
