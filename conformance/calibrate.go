@@ -125,9 +125,7 @@ func (c *calibration) drawTrails(ctx context.Context) error {
 }
 
 func (c *calibration) drawTrail(ctx context.Context, spec scenarios.EventSpec, amount int) ([]*sample, error) {
-	if spec.Type == "" || c.r.profile.Kind(spec.Type).Carries("amount") {
-		spec.Amount = strconv.Itoa(amount)
-	}
+	spec.Amount = strconv.Itoa(amount)
 	plan, err := oneEvent(spec).Plan(c.r.stage, c.r.Seed)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/dejahook/dejahook/simulator"
 )
@@ -172,7 +173,7 @@ func (p *Plan) choices(name string, spec EventSpec) ([]choice, error) {
 		return nil, Lack("no effect is on " + kind.Name)
 	case spec.Account != "" && !kind.Carries("object"):
 		return nil, Lack("one account has no two distinct " + kind.Name + " events")
-	case spec.Amount != "" && !kind.Carries("amount"):
+	case strings.Contains(spec.Amount, ".") && !kind.Carries("amount"): // a fraction is there to test exact
 		return nil, Lack(kind.Name + " carries no amount")
 	}
 	return []choice{{kind}}, nil

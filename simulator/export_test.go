@@ -1,0 +1,3 @@
+package simulator
+
+var CheckLocal = checkLocal
