@@ -88,7 +88,7 @@ func (c *calibration) explainRefusal(a simulator.Attempt) error {
 	case a.Status/100 == 2:
 		return fmt.Errorf("%s answered %s, and %s accepts only %s", where, answer, vendor, strings.Join(c.r.profile.Success, ", "))
 	}
-	return fmt.Errorf("%s answered %s to every event; the signature may be refused (%s), or it needs a setup step or a body of your own", where, answer, signature)
+	return fmt.Errorf("%s answered %s to every event; the signature may be refused (%s), or it needs a setup step, another API version or a body of your own", where, answer, signature)
 }
 
 // isZero reports whether an answer is a lone 0, as a count or a sum of nothing gives.

@@ -16,7 +16,7 @@ import (
 
 // Round is one playing of a scenario: real events, and the steps that send them.
 type Round struct {
-	// Events are oldest first.
+	// Events of one object are oldest first.
 	Events []*simulator.Event
 	// Strangers are the events that get no setup.
 	Strangers []*simulator.Event
@@ -66,10 +66,10 @@ type drawing struct {
 	named   map[string][]*simulator.Event
 	// labelled holds the first event under each "scope label".
 	labelled map[string]*simulator.Event
-	// sameSecond maps an event to the earlier one whose second it shares.
-	sameSecond map[*simulator.Event]*simulator.Event
-	prelude    []*simulator.Event
-	amounts    []int
+	// seconds holds the label of each event that shares its second.
+	seconds map[*simulator.Event]string
+	prelude []*simulator.Event
+	amounts []int
 }
 
 // Draw makes round i with fresh ids. The seed and i fix everything else.
@@ -77,7 +77,7 @@ func (p *Plan) Draw(i int) Round {
 	d := &drawing{
 		plan: p, random: rand.New(rand.NewPCG(p.seed, uint64(i))), variant: i % p.variants,
 		named: map[string][]*simulator.Event{}, labelled: map[string]*simulator.Event{},
-		sameSecond: map[*simulator.Event]*simulator.Event{},
+		seconds: map[*simulator.Event]string{},
 	}
 	for n, entry := range p.Scenario.Events {
 		d.drawEvents(entry.Key, entry.Value, pick(d, p.kinds[n]), pick(d, p.shapes[n]))
@@ -119,9 +119,7 @@ func (d *drawing) drawEvents(name string, spec EventSpec, kinds choice, shape si
 	for _, e := range events {
 		e.Shape = shape
 		if spec.Second != "" {
-			if leader := d.label("second", spec.Second, e); leader != e {
-				d.sameSecond[e] = leader
-			}
+			d.seconds[e] = spec.Second
 		}
 	}
 	if spec.Stranger {
@@ -222,10 +220,13 @@ func (d *drawing) setAmount(e *simulator.Event, spec EventSpec, parent *simulato
 // setTimes puts the events one second apart, ending just before now.
 func (d *drawing) setTimes() {
 	start := time.Now().UTC().Truncate(time.Second).Add(-time.Duration(len(d.Events)) * time.Second)
-	for i, e := range d.Events {
+	// Events that share a second take the last one's, so that each still follows its own parents.
+	shared := map[string]time.Time{}
+	for i, e := range slices.Backward(d.Events) {
 		e.Time = start.Add(time.Duration(i) * time.Second)
-		if leader := d.sameSecond[e]; leader != nil {
-			e.Time = leader.Time
+		if label := d.seconds[e]; label != "" {
+			shared[label] = cmp.Or(shared[label], e.Time)
+			e.Time = shared[label]
 			if d.plan.stage.Profile.Roles.LifecycleOf == "account" { // only times order these, so they never tie
 				e.Time = e.Time.Add(time.Duration(i) * time.Millisecond)
 			}

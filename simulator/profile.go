@@ -140,3 +140,11 @@ func (p *Profile) Assumptions() []string {
 	}
 	return assumed
 }
+
+// SetValue changes one of the profile's values. Call it before any event is sent.
+func (p *Profile) SetValue(name, value string) error {
+	if i := slices.Index(p.Values.Keys(), name); i >= 0 {
+		p.Values[i].Value = value
+	}
+	return suggest.Check(p.Name+" value", name, p.Values.Keys())
+}

@@ -136,8 +136,9 @@ func (s *Sender) Reach(ctx context.Context, replica int) error {
 	conn, err := s.connect(ctx, s.urls[replica%len(s.urls)])
 	if err == nil {
 		_ = conn.Close() // it was reached, whatever closing says
+		return nil
 	}
-	return err
+	return plain(err)
 }
 
 func (s *Sender) connect(ctx context.Context, u *url.URL) (net.Conn, error) {

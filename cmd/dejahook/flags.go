@@ -17,3 +17,7 @@ func addTargetFlags(cmd *cobra.Command, flags *config.Flags) {
 func addConfigFlag(cmd *cobra.Command, flags *config.Flags) {
 	cmd.Flags().StringVar(&flags.Path, "config", "", "the config `file` (default "+config.DefaultPath+")")
 }
+
+func addValuesFlag(cmd *cobra.Command, flags *config.Flags) {
+	cmd.Flags().StringToStringVar(&flags.Values, "value", nil, "change one of the provider's values, as in `api_version=2023-10-16`; repeatable")
+}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +28,7 @@ const databaseVariable = "DATABASE_URL"
 type initOptions struct {
 	config.Flags
 	database string
+	settle   time.Duration
 	// needed lists the variables that the new config reads and the environment lacks.
 	needed []string
 }
@@ -45,6 +47,8 @@ func initCommand() *cobra.Command {
 	addConfigFlag(cmd, &o.Flags)
 	addTargetFlags(cmd, &o.Flags)
 	cmd.Flags().StringVar(&o.database, "database", "", "the receiver's database: sqlite:PATH, postgres://... or mysql://... (default $"+databaseVariable+")")
+	cmd.Flags().DurationVar(&o.settle, "settle", 0, "how long a slow worker may take to act on an event (default 2s)")
+	addValuesFlag(cmd, &o.Flags)
 	return cmd
 }
 
@@ -87,7 +91,7 @@ func (o *initOptions) discover(ctx context.Context, cfg *config.Config) ([]disco
 	if err := conformance.Greet(ctx, cfg.Suite.Sender, cfg.Secrets.Redact); err != nil {
 		return nil, err
 	}
-	return discover.Effects(ctx, cfg.Suite.Sender, db)
+	return discover.Effects(ctx, cfg.Suite.Sender, db, cmp.Or(o.settle, conformance.DefaultSettle))
 }
 
 // draft fills in all but the effects. Whatever holds a secret becomes a variable.
@@ -105,7 +109,7 @@ func (o *initOptions) draft(cfg *config.Config) config.Draft {
 		return path
 	}
 	variable(config.SecretVariable, cfg.Target.Secret)
-	draft := config.Draft{Provider: o.Provider}
+	draft := config.Draft{Provider: o.Provider, Values: o.Values, Settle: o.settle}
 	if !slices.Contains(simulator.Names(), strings.ToLower(o.Provider)) {
 		draft.Provider = fromConfig(o.Provider)
 	}
@@ -137,7 +141,7 @@ func (o *initOptions) tell(out io.Writer, path string, effects []discover.Effect
 	switch {
 	case o.database != "" && !found:
 		return fmt.Errorf("no effect was found: the events were acknowledged, and no table holds what they did. "+
-			"If an order or account must exist first, add setup and an effect to %s; also check the database and the secret", path)
+			"If an order or account must exist first, add setup and an effect to %s; for a slow worker, pass --settle; also check the database and the secret", path)
 	case !found:
 		fmt.Fprintln(out, "Add an effect to it, or pass --database to have them found.")
 	}

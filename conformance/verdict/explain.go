@@ -145,7 +145,7 @@ func (h *History) Answer(a simulator.Attempt) string {
 }
 
 func (h *History) excerpt(answer []byte) string {
-	return `"` + cut(strings.Join(strings.Fields(h.Clean(string(answer))), " "), 100) + `"`
+	return `"` + cut(strings.Join(strings.Fields(h.Clean(string(answer))), " "), 160) + `"`
 }
 
 // Clean makes foreign text safe to show: no secrets, no control characters, and a bounded length.

@@ -43,7 +43,7 @@ type Playing struct {
 
 // Round is the record of one round.
 type Round struct {
-	// Events are oldest first.
+	// Events of one object are oldest first.
 	Events []*simulator.Event
 	// Excused lists the events that the receiver may refuse or ignore.
 	Excused    []*simulator.Event

@@ -26,7 +26,11 @@ settle: 3s
 var _ = Describe("a config", func() {
 	load := func(text string, flags config.Flags) (*config.Config, error) {
 		flags.Path = Write(GinkgoT().TempDir(), "dejahook.yaml", text)
-		return config.Load(flags)
+		cfg, err := config.Load(flags)
+		if err != nil {
+			return nil, err
+		}
+		return cfg, nil
 	}
 	BeforeEach(func() { GinkgoT().Setenv("TEST_SECRET", "007: #yes") })
 

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"strings"
 	"text/template"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -14,6 +15,8 @@ import (
 // Draft is what a new config is written from. It holds no secret.
 type Draft struct {
 	Provider string
+	Values   map[string]string
+	Settle   time.Duration
 	URLs     []string
 	Database string
 	Effects  []discover.Effect

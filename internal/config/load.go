@@ -27,6 +27,8 @@ type Flags struct {
 	URLs        []string
 	Secret      string
 	AllowRemote bool
+	// Values overrides values of the profile.
+	Values map[string]string
 	// NoFile leaves DefaultPath unread.
 	NoFile bool
 }
@@ -120,10 +122,16 @@ func (c *Config) loadProfile() (err error) {
 			c.Profile, err = simulator.FromDoc(c.Dir, c.doc.Part("provider"))
 		}
 	}
-	if err == nil {
-		c.variables = c.Profile.Variables()
+	if err != nil {
+		return err
 	}
-	return err
+	for name, value := range c.flags.Values {
+		if err := c.Profile.SetValue(name, value); err != nil {
+			return fmt.Errorf("--value: %w", err)
+		}
+	}
+	c.variables = c.Profile.Variables()
+	return nil
 }
 
 // kinds resolves a list of event types.

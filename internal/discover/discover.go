@@ -27,7 +27,8 @@ type Effect struct {
 }
 
 // Effects sends events to the receiver, and returns the effects that its database shows.
-func Effects(ctx context.Context, sender *simulator.Sender, db *database.DB) ([]Effect, error) {
+// It reads until no new row has come for settle.
+func Effects(ctx context.Context, sender *simulator.Sender, db *database.DB, settle time.Duration) ([]Effect, error) {
 	tables, err := markTables(ctx, db)
 	if err != nil {
 		return nil, err
@@ -36,7 +37,7 @@ func Effects(ctx context.Context, sender *simulator.Sender, db *database.DB) ([]
 	if err := x.send(ctx, sender); err != nil {
 		return nil, err
 	}
-	if err := awaitRows(ctx, db, tables, x.ids()); err != nil {
+	if err := awaitRows(ctx, db, tables, x.ids(), settle); err != nil {
 		return nil, err
 	}
 	tables = slices.DeleteFunc(tables, func(t *table) bool { return len(t.rows) == 0 })

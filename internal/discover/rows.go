@@ -139,8 +139,8 @@ func fitting(columnType string) func(string) bool {
 }
 
 // awaitRows reads the tables until the experiment's rows have stopped coming.
-func awaitRows(ctx context.Context, db *database.DB, tables []*table, ids []string) error {
-	const quiet, patience, limit = 2 * time.Second, 8 * time.Second, 40 * time.Second
+func awaitRows(ctx context.Context, db *database.DB, tables []*table, ids []string, quiet time.Duration) error {
+	patience, limit := max(quiet, 8*time.Second), 30*time.Second+4*quiet
 	started, changed, last := time.Now(), time.Now(), 0
 	for {
 		readAt := time.Now()
@@ -162,7 +162,7 @@ func awaitRows(ctx context.Context, db *database.DB, tables []*table, ids []stri
 		if still := readAt.Sub(changed); (found > 0 && still >= quiet) || still >= patience || time.Since(started) > limit {
 			return nil
 		}
-		if err := simulator.Sleep(ctx, quiet/2); err != nil {
+		if err := simulator.Sleep(ctx, time.Second); err != nil {
 			return err
 		}
 	}

@@ -198,6 +198,9 @@ func (r *Receiver) lookThenMark(e event, apply func() error) error {
 	mark := func() error { _, err := r.claim(r.db.Writer, e); return err }
 	if r.has(MarksAfter) {
 		time.Sleep(20 * time.Millisecond)
+		if err := r.callOut(e); err != nil {
+			return err
+		}
 		return cmp.Or(apply(), mark())
 	}
 	return cmp.Or(mark(), apply())

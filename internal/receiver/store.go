@@ -115,7 +115,10 @@ func (r *Receiver) apply(tx executor, e event) error {
 	}
 	var errs []error
 	if e.Debit {
-		errs = append(errs, r.addToLedger(tx, e), r.callOut(e))
+		errs = append(errs, r.addToLedger(tx, e))
+		if !r.has(MarksAfter) {
+			errs = append(errs, r.callOut(e))
+		}
 		if !r.has(BalanceRace) {
 			errs = append(errs, r.charge(tx, e))
 		}
@@ -211,6 +214,9 @@ func (r *Receiver) setState(x executor, e event, overwrite bool) error {
 
 // callOut charges the payment service under the event's key, and then mails a receipt.
 func (r *Receiver) callOut(e event) error {
+	if !e.Debit {
+		return nil
+	}
 	if r.Downstream != "" {
 		req, err := http.NewRequest(http.MethodPost, r.Downstream, strings.NewReader(fmt.Sprintf(`{"for": %q, "amount": %q}`, e.Object, e.Amount)))
 		if err != nil {
