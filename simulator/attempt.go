@@ -29,6 +29,8 @@ type Attempt struct {
 	Start   time.Time
 	Took    time.Duration
 	Outcome Outcome
+	// Hops counts the redirects that were followed.
+	Hops int
 	// Status, Header and Answer are kept also for an answer that was late or dropped.
 	Status int
 	Header http.Header
@@ -50,6 +52,9 @@ func (a Attempt) String() string {
 		return fmt.Sprintf("connection cut after %d ms", ms)
 	case a.Err != nil:
 		return a.Err.Error()
+	}
+	if a.Hops > 0 {
+		return fmt.Sprintf("%d in %d ms, redirected %d time(s)", a.Status, ms, a.Hops)
 	}
 	return fmt.Sprintf("%d in %d ms", a.Status, ms)
 }

@@ -30,32 +30,35 @@ func (k *EventKind) compile(p *Profile, name string) error {
 			return err
 		}
 	}
-	text := cmp.Or(k.Body, k.JSON)
-	if text == "" {
+	if k.Body+k.JSON == "" {
 		return errors.New("it needs a body")
 	}
-	known := slices.Concat(p.variableNames(), k.Values.Keys())
-	text, err := k.placeVariables(text, known)
-	if err != nil {
+	if err := k.compileBody(len(k.Paths) > 0); err != nil {
 		return err
 	}
-	if k.body, err = parseTemplate(text, known, len(k.Paths) > 0); err != nil {
-		return err
-	}
-	if k.body.uses("signature") || k.body.uses("body") {
-		return errors.New("a body cannot hold {{signature}} or {{body}}")
-	}
-	if !p.sendsJSON() {
-		k.body = formTemplate(k.body)
-	} else {
-		k.body = jsonTemplate(k.body, k.Body == "")
-		var value json.RawMessage
-		if err := json.Unmarshal(k.New().Body(), &value); err != nil {
-			return fmt.Errorf("the body is not JSON: %w", err)
-		}
+	var value json.RawMessage
+	if err := json.Unmarshal(k.New().Body(), &value); err != nil && p.sendsJSON() {
+		return fmt.Errorf("the body is not JSON: %w", err)
 	}
 	if !slices.ContainsFunc(p.IDs.Keys(), k.Carries) {
 		return errors.New("it carries no id; put {{object}} in the body, or say under paths where it goes")
+	}
+	return suggest.Check("id to echo", cmp.Or(k.Echo, "object"), p.IDs.Keys())
+}
+
+func (k *EventKind) compileBody(pasted bool) error {
+	known := slices.Concat(k.profile.variableNames(), k.Values.Keys())
+	text, err := k.placeVariables(cmp.Or(k.Body, k.JSON), known)
+	if err != nil {
+		return err
+	}
+	if k.body, err = parseTemplate(text, known, pasted); err != nil {
+		return err
+	}
+	if k.profile.sendsJSON() {
+		k.body = jsonTemplate(k.body, k.Body == "")
+	} else {
+		k.body = formTemplate(k.body)
 	}
 	return nil
 }
@@ -79,7 +82,7 @@ func (k *EventKind) placeVariables(sample string, known []string) (string, error
 			return "", fmt.Errorf("paths: %w; declare an id of your own under ids", err)
 		}
 		for _, path := range entry.Value {
-			at := gjson.Get(sample, path)
+			at := k.profile.find(sample, path)
 			if at.Index == 0 || at.Type == gjson.JSON {
 				return "", fmt.Errorf("paths: the body has no single value at %q; write keys and list indexes with dots, as in data.items.0.id", path)
 			}
@@ -90,7 +93,7 @@ func (k *EventKind) placeVariables(sample string, known []string) (string, error
 			if entry.Key == "time" {
 				text = "{{time" + timeFilterOf(at) + "}}"
 			}
-			if at.Type != gjson.Number {
+			if at.Type != gjson.Number && k.profile.sendsJSON() {
 				text = `"` + text + `"`
 			}
 			edits = append(edits, edit{at, text})
@@ -181,7 +184,22 @@ func (e *Event) Body() []byte {
 	return (&frame{event: e, signedAt: time.Now(), nonce: newNonce()}).renderBody()
 }
 
+// renderBody writes the frame's event and, in a batch, the others.
 func (f *frame) renderBody() []byte {
+	batch := f.event.Kind.profile.Batch
+	if batch == nil || f.event.Kind.whole {
+		return f.renderEvent()
+	}
+	body := append([]byte(batch.Open), f.renderEvent()...)
+	for _, e := range f.more {
+		next := *f
+		next.event = e
+		body = append(append(body, batch.Separator...), next.renderEvent()...)
+	}
+	return append(body, batch.Close...)
+}
+
+func (f *frame) renderEvent() []byte {
 	kind, p := f.event.Kind, f.event.Kind.profile
 	field := func(name, value string) string {
 		if p.sendsJSON() {
@@ -214,7 +232,9 @@ func (f *frame) renderBody() []byte {
 func (p *Profile) Sends(shape Shape) bool {
 	switch shape {
 	case Spaced:
-		return p.sendsJSON()
+		return p.sendsJSON() && !p.Canonical
+	case Unicode:
+		return !p.Canonical
 	case Large:
 		return p.LargestBody > 0
 	default:

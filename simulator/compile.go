@@ -17,13 +17,14 @@ const maxBody = 32 << 20
 
 var (
 	successPattern = regexp.MustCompile(`^(2xx|[1-5]\d\d)$`)
+	routePattern   = regexp.MustCompile(`^/[^{}]*\{id\}[^{}]*$`)
 	variableName   = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
 )
 
 // compile fills in defaults, checks that the parts agree, and prepares the templates.
 func (p *Profile) compile(src layers) error {
 	p.Name = cmp.Or(p.Name, strings.TrimSuffix(filepath.Base(src[0].Name), filepath.Ext(src[0].Name)))
-	for _, step := range []func(layers) error{p.checkPolicy, p.compileIDs, p.compileSigning, p.compileEvents, p.checkRoles} {
+	for _, step := range []func(layers) error{p.checkPolicy, p.compileIDs, p.compileSigning, p.compileEvents, p.checkRoles, p.checkAPI} {
 		if err := step(src); err != nil {
 			return err
 		}
@@ -47,6 +48,11 @@ func (p *Profile) checkPolicy(src layers) error {
 	for _, pattern := range p.Success {
 		if !successPattern.MatchString(pattern) {
 			return src.at(fmt.Errorf("success: %q is neither 2xx nor a status such as 200", pattern), "success")
+		}
+	}
+	for _, outcome := range p.Retry.On {
+		if err := suggest.Check("outcome", outcome, []Outcome{Refused, TimedOut, Unreachable, Broken}); err != nil {
+			return src.at(err, "retry", "on")
 		}
 	}
 	for _, fact := range p.Facts {
@@ -86,8 +92,12 @@ func (p *Profile) compileSigning(src layers) error {
 		}
 		p.headers = append(p.headers, compiled)
 	}
-	if !slices.ContainsFunc(p.headers, func(h headerTemplate) bool { return h.value.uses("signature") }) {
-		return src.at(errors.New("no header carries {{signature}}"), "headers")
+	for _, header := range p.Retry.Headers {
+		compiled, err := p.compileHeader(header)
+		if err != nil {
+			return src.at(err, "retry", "headers", header.Key)
+		}
+		p.retryHeaders = append(p.retryHeaders, compiled)
 	}
 	return nil
 }
@@ -100,7 +110,11 @@ func (p *Profile) compileEvents(src layers) error {
 		if entry.Value == nil {
 			return src.at(errors.New("the event needs a body"), "events", entry.Key)
 		}
-		if err := entry.Value.compile(p, entry.Key); err != nil {
+		err := entry.Value.compile(p, entry.Key)
+		if err == nil && !entry.Value.Carries("signature") {
+			err = errors.New("neither its body nor a header carries {{signature}}")
+		}
+		if err != nil {
 			return src.at(fmt.Errorf("event %s: %w", entry.Key, err), "events", entry.Key)
 		}
 	}
@@ -110,7 +124,7 @@ func (p *Profile) compileEvents(src layers) error {
 func (p *Profile) checkRoles(src layers) error {
 	roles := &p.Roles
 	roles.Money = cmp.Or(roles.Money, p.Events[0].Key)
-	for _, name := range append([]string{roles.Money, roles.Inbound, roles.Refund, roles.Repeating}, roles.Lifecycle...) {
+	for _, name := range append([]string{roles.Money, roles.Inbound, roles.Refund, roles.Repeating, roles.Handshake}, roles.Lifecycle...) {
 		if err := suggest.Check("event", name, p.Events.Keys()); name != "" && err != nil {
 			return src.at(err, "roles")
 		}
@@ -125,5 +139,22 @@ func (p *Profile) checkRoles(src layers) error {
 	unknown := *p.Kind(roles.Money)
 	unknown.Name, unknown.Type = "dejahook.unknown", "dejahook.unknown"
 	p.unknown = &unknown
+	return nil
+}
+
+func (p *Profile) checkAPI(src layers) error {
+	if p.API.List != "" && !strings.HasPrefix(p.API.List, "/") {
+		return src.at(errors.New("list is a path, such as /v1/transactions"), "api", "list")
+	}
+	for _, route := range p.API.Routes {
+		if !routePattern.MatchString(route.Key) {
+			return src.at(errors.New("a route is a path with one {id}, such as /v1/orders/{id}"), "api", "routes", route.Key)
+		}
+		for _, name := range route.Value {
+			if err := suggest.Check("event", name, p.Events.Keys()); err != nil {
+				return src.at(err, "api", "routes", route.Key)
+			}
+		}
+	}
 	return nil
 }

@@ -3,7 +3,13 @@ package simulator
 import (
 	"context"
 	"errors"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
+
+	"github.com/dejahook/dejahook/internal/yamlfile"
 )
 
 // ShortestWait is just over a second, so that a retry still carries a new timestamp.
@@ -22,11 +28,14 @@ type Pace struct {
 
 const operatorAttempts = 3
 
+// LeavesFailures reports whether the vendor leaves a failed answer for its operator to redeliver.
+func (p *Profile) LeavesFailures() bool { return p.Attempts == 1 || p.Retry.On != nil }
+
 // Attempts returns how many attempts a failing delivery gets.
 func (pace Pace) Attempts(p *Profile) int {
 	n := p.Attempts
-	if pace.Operator && n == 1 {
-		n = operatorAttempts
+	if pace.Operator && p.LeavesFailures() {
+		n = max(n, operatorAttempts)
 	}
 	if pace.MaxAttempts > 0 {
 		n = min(n, pace.MaxAttempts)
@@ -40,8 +49,12 @@ func (pace Pace) Wait(p *Profile, n int) time.Duration {
 	if pace.Operator {
 		wait = max(wait, ShortestWait)
 	}
+	return pace.cut(wait)
+}
+
+func (pace Pace) cut(wait time.Duration) time.Duration {
 	if pace.MaxWait > 0 {
-		wait = min(wait, pace.MaxWait)
+		return min(wait, pace.MaxWait)
 	}
 	return wait
 }
@@ -56,9 +69,13 @@ type Delivery struct {
 
 	endpoint *Endpoint
 	message  Message
+	first    *Sender // as it was when the delivery began
 	term     int
 	ended    time.Time // of the last attempt, on the vendor's clock
 	over     bool
+	// stopped and notBefore are what the last answer asked of the retries.
+	stopped   bool
+	notBefore time.Duration
 }
 
 // Begin starts a delivery. One begun while the endpoint is disabled is never sent.
@@ -67,7 +84,7 @@ func (e *Endpoint) Begin(m Message) *Delivery {
 	if !enabled {
 		term = -1
 	}
-	return &Delivery{endpoint: e, message: m, term: term}
+	return &Delivery{endpoint: e, message: m, term: term, first: e.sender()}
 }
 
 // Try makes the next attempt, freshly signed, to the next replica.
@@ -78,15 +95,58 @@ func (d *Delivery) Try(ctx context.Context) (Attempt, error) {
 		d.over = true
 		return Attempt{}, ErrDisabled
 	}
-	a := e.Sender.Attempt(ctx, m)
+	sender := e.sender()
+	p := sender.profile
+	if p.Signature.OldOnRetry {
+		kept := *sender
+		kept.key, sender = d.first.key, &kept
+	}
+	a := sender.Attempt(ctx, m)
 	a.Number = len(d.Attempts) + 1
 	d.Attempts = append(d.Attempts, a)
-	d.ended = e.Clock.Now().Add(-max(a.Took-e.Sender.profile.Timeout.Std(), 0))
-	d.message = Message{Event: m.Event, Replica: m.Replica + 1, Grace: m.Grace}
-	if m.Fault.Forged() || a.Outcome == Cancelled {
-		d.over = true
+	d.ended = e.Clock.Now().Add(-max(a.Took-p.Timeout.Std(), 0))
+	d.message = Message{Event: m.Event, More: m.More, Replica: m.Replica + 1, Grace: m.Grace, retry: a.Number, reason: p.Retry.reason(a)}
+	if m.Fault.rotates() || m.Fault == Outage {
+		d.message.Fault = m.Fault
+	}
+	if d.over = m.Fault.Forged() || a.Outcome == Cancelled; d.over || a.Outcome == Sabotaged {
+		return a, nil
+	}
+	if a.Status != 0 && (a.Status == p.Disable.Status || holdsAny(a.Header, p.Disable.Header)) {
+		e.Disable("the receiver asked for it in an answer")
+	}
+	d.stopped = holdsAny(a.Header, p.Retry.StopHeader)
+	if d.notBefore = 0; p.Retry.After {
+		d.notBefore = retryAfter(a.Header)
 	}
 	return a, nil
+}
+
+func holdsAny(answer http.Header, headers yamlfile.Map[string]) bool {
+	return slices.ContainsFunc(headers, func(h yamlfile.Entry[string]) bool { return strings.EqualFold(answer.Get(h.Key), h.Value) })
+}
+
+func retryAfter(answer http.Header) time.Duration {
+	if date, err := http.ParseTime(answer.Get("Retry-After")); err == nil {
+		return time.Until(date)
+	}
+	seconds, _ := strconv.ParseUint(answer.Get("Retry-After"), 10, 24) // a bad value asks for no wait
+	return time.Duration(seconds) * time.Second
+}
+
+// reason returns the vendor's word for how an attempt failed.
+func (r RetryRule) reason(a Attempt) string {
+	cause := string(a.Outcome)
+	switch {
+	case a.Outcome == Sabotaged: // to the vendor, the answer never came
+		cause = string(TimedOut)
+	case errors.Is(a.Err, ErrTLS):
+		cause = "tls"
+	case a.Hops > 0 && a.Status/100 == 3:
+		cause = "redirects"
+	}
+	word, _ := r.Reasons.Get(cause)
+	return word
 }
 
 // Excuse marks the last attempt as spoiled by the caller, who killed the receiver under it, say.
@@ -107,19 +167,20 @@ func (d *Delivery) Due() (at time.Time, again bool) {
 	if d.over {
 		return at, false
 	}
-	p, pace := d.endpoint.Sender.profile, d.endpoint.Pace
+	p, pace := d.first.profile, d.endpoint.Pace
 	spent := 0
 	for _, a := range d.Attempts {
 		if a.Outcome != Sabotaged || !pace.Operator {
 			spent++
 		}
 	}
-	if d.Delivered() || spent >= pace.Attempts(p) {
+	unretried := p.Retry.On != nil && !pace.Operator && !slices.Contains(p.Retry.On, d.Attempts[len(d.Attempts)-1].Outcome)
+	if d.Delivered() || d.stopped || unretried || spent >= pace.Attempts(p) {
 		d.over = true
 		d.endpoint.record(d.Delivered())
 		return at, false
 	}
-	return d.ended.Add(pace.Wait(p, len(d.Attempts))), true
+	return d.ended.Add(max(pace.Wait(p, len(d.Attempts)), pace.cut(d.notBefore))), true
 }
 
 // Run makes attempts on the vendor's schedule, and calls each after every one.

@@ -1,6 +1,7 @@
 package simulator
 
 import (
+	"bytes"
 	"fmt"
 	"sync"
 	"time"
@@ -9,6 +10,7 @@ import (
 // Endpoint is one registered receiver, with the failure counter that can disable it.
 // Set the fields before first use; the methods are safe for concurrent use.
 type Endpoint struct {
+	// Sender changes only through Save.
 	Sender *Sender
 	Pace   Pace
 	Clock  *Clock
@@ -50,6 +52,28 @@ func (e *Endpoint) Disable(reason string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	e.disable(reason)
+}
+
+// Save points the endpoint at another URL or secret, with the vendor's rules for a rotation.
+// The sender must be new, and of the same profile.
+func (e *Endpoint) Save(sender *Sender) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	p, old := sender.profile, e.Sender
+	sender.oldKey, sender.oldKeyUntil = old.oldKey, old.oldKeyUntil
+	if p.Signature.Separator != "" && !bytes.Equal(sender.key.shared, old.key.shared) {
+		sender.oldKey, sender.oldKeyUntil = old.key, time.Now().Add(p.Signature.Overlap.Std())
+	}
+	if e.applyDisableRule(); p.Disable.ResetOnSave && !e.disabled {
+		e.failures = 0
+	}
+	e.Sender = sender
+}
+
+func (e *Endpoint) sender() *Sender {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.Sender
 }
 
 // term numbers the spells in which the endpoint is enabled. A delivery lives within one.

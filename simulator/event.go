@@ -18,6 +18,8 @@ type EventKind struct {
 	Type string `yaml:"type"`
 	// State is the object's state after the event. Without one, the state is the object's id.
 	State string `yaml:"state"`
+	// Echo names an id that a successful answer must hold, as in a handshake.
+	Echo string `yaml:"echo"`
 	// JSON is a template that is sent with its spacing removed.
 	JSON string `yaml:"json"`
 	// Body is a template or a pasted sample, sent byte for byte. It overrides JSON.
@@ -29,6 +31,8 @@ type EventKind struct {
 
 	profile *Profile
 	body    template
+	// whole marks a user's own body, which is a whole batch where the vendor sends batches.
+	whole bool
 }
 
 // Carries reports whether a variable reaches the receiver, in the body or in a header.
@@ -91,6 +95,8 @@ type Event struct {
 	Repeats *Event
 	Count   int
 	Shape   Shape
+	// Link, if set, makes the URL that {{link}} stands for.
+	Link func(*Event) string
 
 	named map[string]string
 }
@@ -146,7 +152,7 @@ func (e *Event) Clone() *Event {
 
 // Variables lists the names that Event.Var answers to.
 func (p *Profile) Variables() []string {
-	return append(p.IDs.Keys(), "type", "state", "amount", "time")
+	return append(p.IDs.Keys(), "type", "state", "amount", "time", "parent")
 }
 
 // Var returns a variable as text, or "" if there is none of that name.
@@ -166,6 +172,11 @@ func (e *Event) Var(name string) string {
 		return e.Amount.StringFixed(int32(e.Kind.profile.Amount.Decimals))
 	case "time":
 		return e.Time.Format(time.RFC3339)
+	case "parent":
+		if e.Parent == nil {
+			return ""
+		}
+		return e.Parent.Object
 	}
 	if value, ok := e.named[name]; ok {
 		return value

@@ -11,6 +11,15 @@ const (
 	HangUp     Fault = "hang-up"     // the connection closes just after the request
 )
 
+// During a rotation, every attempt carries the receiver's signature and one under a key that it lacks.
+const (
+	RotationFirst Fault = "rotation-first"
+	RotationLast  Fault = "rotation-last"
+)
+
+// Outage keeps every attempt from reaching the receiver.
+const Outage Fault = "outage"
+
 // A forgery is a request that the vendor did not send. It is made once and never retried.
 const (
 	WrongKey       Fault = "wrong-key"
@@ -24,8 +33,8 @@ const (
 
 var forgeries = []Fault{WrongKey, NoSignature, EmptySignature, ShortSignature, AlteredBody, CutOff, Stale}
 
-// Faults lists every Fault.
-var Faults = append([]Fault{DropAnswer, HangUp}, forgeries...)
+// Faults lists the faults that need nothing but a receiver.
+var Faults = append([]Fault{DropAnswer, HangUp, RotationFirst, RotationLast}, forgeries...)
 
 // Forged reports whether f makes a request that the receiver must not act on.
 func (f Fault) Forged() bool { return slices.Contains(forgeries, f) }
@@ -35,5 +44,10 @@ func (p *Profile) Lacks(f Fault) string {
 	if f == Stale && !p.Signature.SignsTime() {
 		return p.Name + " signs no timestamp"
 	}
+	if f.rotates() && p.Signature.Separator == "" {
+		return p.Name + " sends one signature only"
+	}
 	return ""
 }
+
+func (f Fault) rotates() bool { return f == RotationFirst || f == RotationLast }

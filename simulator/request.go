@@ -1,7 +1,6 @@
 package simulator
 
 import (
-	"crypto/rand"
 	"encoding/base64"
 	"fmt"
 	"net/url"
@@ -54,14 +53,25 @@ type Request struct {
 }
 
 // Sign renders and signs one attempt at the present time.
-func (s *Sender) Sign(m Message) Request {
+func (s *Sender) Sign(m Message) Request { return s.signAt(m, time.Now()) }
+
+// unsigned stands in for a signature that a forgery leaves out of the body.
+const unsigned = "dejahook-unsigned"
+
+var unsignedField = regexp.MustCompile(`,\s*"[^"]*"\s*:\s*"` + unsigned + `"|"[^"]*"\s*:\s*"` + unsigned + `"\s*,?`)
+
+func (s *Sender) signAt(m Message, now time.Time) Request {
 	p, target := s.profile, s.urls[m.Replica%len(s.urls)]
-	f := &frame{event: m.Event, signedAt: time.Now(), nonce: newNonce(), url: target.String()}
+	registered := *target
+	registered.User, registered.Fragment = nil, ""
+	f := &frame{event: m.Event, more: m.More, signedAt: now, nonce: newNonce(), url: registered.String(), retry: m.retry, reason: m.reason}
 	if m.Fault == Stale {
 		f.signedAt = f.signedAt.Add(-max(time.Hour, 2*p.Signature.Window.Std()))
 	}
 	f.body = f.renderBody()
-	f.signature = s.signer(*f, m.Fault)
+	if f.signature = s.signer(*f, m.Fault); m.Event.Kind.body.uses("signature") {
+		f.body = unsignedField.ReplaceAll(f.renderBody(), nil)
+	}
 
 	r := Request{URL: target, Body: f.body}
 	r.set("Host", target.Host)
@@ -70,7 +80,11 @@ func (s *Sender) Sign(m Message) Request {
 	if password, _ := target.User.Password(); target.User != nil {
 		r.set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(target.User.Username()+":"+password)))
 	}
-	for _, h := range p.headers {
+	templates := p.headers
+	if m.retry > 0 {
+		templates = slices.Concat(templates, p.retryHeaders)
+	}
+	for _, h := range templates {
 		if m.Fault != NoSignature || !h.value.uses("signature") {
 			r.set(h.name, string(h.value.render(nil, f)))
 		}
@@ -83,10 +97,19 @@ func (s *Sender) Sign(m Message) Request {
 
 // signer returns what fills {{signature}}: a true signature of the frame, or the forgery asked for.
 func (s *Sender) signer(signed frame, fault Fault) func(scheme string) string {
-	key, signature := s.key, &s.profile.Signature
+	keys, signature := []key{s.key}, &s.profile.Signature
+	if signed.signedAt.Before(s.oldKeyUntil) {
+		keys = append(keys, s.oldKey)
+	}
 	switch fault {
+	case NoSignature:
+		return func(string) string { return unsigned }
 	case WrongKey:
-		key = []byte(rand.Text())
+		keys = []key{signature.otherKey()}
+	case RotationFirst:
+		keys = []key{s.key, signature.otherKey()}
+	case RotationLast:
+		keys = []key{signature.otherKey(), s.key}
 	case AlteredBody:
 		original := signed.event.Clone()
 		original.Set("account", original.Kind.NewID("account"))
@@ -98,18 +121,35 @@ func (s *Sender) signer(signed frame, fault Fault) func(scheme string) string {
 		signed.body = signed.renderBody()
 	}
 	return func(scheme string) string {
-		digest := signature.digest(&signed, key, scheme)
-		switch fault {
-		case EmptySignature:
-			digest = ""
-		case ShortSignature:
-			digest = digest[:16] // whole bytes in both hex and base64
+		entries := make([]string, len(keys))
+		for i, k := range keys {
+			digest := signature.digest(&signed, k, scheme)
+			switch fault {
+			case EmptySignature:
+				digest = ""
+			case ShortSignature:
+				digest = digest[:16] // whole bytes in both hex and base64
+			}
+			if scheme != "" {
+				return digest
+			}
+			entries[i] = signature.Prefix + digest
 		}
-		if scheme != "" {
-			return digest
-		}
-		return signature.Prefix + digest
+		return strings.Join(entries, signature.Separator)
 	}
+}
+
+// redirected returns the request as it goes on to another URL. Credentials stay with their host.
+func (s *Sender) redirected(r Request, to *url.URL) Request {
+	next := Request{URL: to, Body: r.Body}
+	for _, h := range r.Headers {
+		private := h.Name == "Authorization" || slices.ContainsFunc(s.headers, func(own Header) bool { return own.Name == h.Name })
+		if !private || (to.Host == r.URL.Host && to.Scheme == r.URL.Scheme) {
+			next.Headers = append(next.Headers, h)
+		}
+	}
+	next.set("Host", to.Host)
+	return next
 }
 
 var lineBreaks = strings.NewReplacer("\r", " ", "\n", " ")

@@ -33,15 +33,20 @@ type Target struct {
 type Sender struct {
 	profile *Profile
 	urls    []*url.URL
-	key     []byte
-	headers []Header
-	rootCAs *x509.CertPool
-	dial    func(ctx context.Context, network, address string) (net.Conn, error)
+	key     key
+	// oldKey also signs, until oldKeyUntil, after a rotation.
+	oldKey      key
+	oldKeyUntil time.Time
+	headers     []Header
+	rootCAs     *x509.CertPool
+	dial        func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Message is what one attempt sends, and how.
 type Message struct {
 	Event *Event
+	// More holds the other events of a batch.
+	More  []*Event
 	Fault Fault
 	// Replica picks the URL; it wraps around.
 	Replica int
@@ -54,6 +59,9 @@ type Message struct {
 	// Grace keeps listening past the timeout. The attempt has failed by then, but the caller
 	// learns how late the answer was and when the receiver is free again.
 	Grace time.Duration
+
+	retry  int
+	reason string
 }
 
 // ErrRemote is the refusal to reach an address outside loopback and the private ranges.

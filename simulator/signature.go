@@ -2,17 +2,11 @@ package simulator
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha1"
-	"crypto/sha256"
-	"crypto/sha512"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
-	"hash"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dejahook/dejahook/internal/suggest"
 	"github.com/dejahook/dejahook/internal/yamlfile"
@@ -30,31 +24,20 @@ type Signature struct {
 	Prefix string `yaml:"prefix"`
 	// Window is the age past which a receiver should refuse a signed timestamp.
 	Window yamlfile.Duration `yaml:"window"`
+	// Separator stands between signatures, where the vendor signs with two secrets during a rotation.
+	Separator string `yaml:"separator"`
+	// Overlap is how long after a rotation the old secret still signs.
+	Overlap yamlfile.Duration `yaml:"overlap"`
+	// OldOnRetry says that retries keep the secret that the event was first signed with.
+	OldOnRetry bool `yaml:"old_on_retry"`
 
 	signs template
-}
-
-// scheme signs a message with a key.
-type scheme func(key, message []byte) []byte
-
-var schemes = map[string]scheme{
-	"hmac-sha1":   hmacWith(sha1.New),
-	"hmac-sha256": hmacWith(sha256.New),
-	"hmac-sha512": hmacWith(sha512.New),
-}
-
-func hmacWith(h func() hash.Hash) scheme {
-	return func(key, message []byte) []byte {
-		mac := hmac.New(h, key)
-		mac.Write(message)
-		return mac.Sum(nil)
-	}
 }
 
 // compile returns, with an error, the key that is at fault.
 func (s *Signature) compile(p *Profile) (key string, err error) {
 	s.Scheme, s.Key, s.Encoding = cmp.Or(s.Scheme, "hmac-sha256"), cmp.Or(s.Key, "raw"), cmp.Or(s.Encoding, "hex")
-	if err := suggest.Check("scheme", s.Scheme, slices.Sorted(maps.Keys(schemes))); err != nil {
+	if err := suggest.Check("scheme", s.Scheme, append(slices.Sorted(maps.Keys(hashes)), ecdsaScheme)); err != nil {
 		return "scheme", err
 	}
 	if err := suggest.Check("key", s.Key, []string{"raw", "base64", "hex"}); err != nil {
@@ -73,31 +56,9 @@ func (s *Signature) compile(p *Profile) (key string, err error) {
 // SignsTime reports whether a receiver can tell, and is asked to refuse, an old request.
 func (s *Signature) SignsTime() bool { return s.Window > 0 && s.signs.uses("ts") }
 
-// key derives the signing key. Its errors never quote the secret.
-func (s *Signature) key(secret string) ([]byte, error) {
-	switch {
-	case secret == "":
-		return nil, errors.New("the secret is empty")
-	case s.Key == "base64":
-		text := strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(strings.TrimPrefix(secret, "whsec_"))
-		key, err := base64.RawStdEncoding.DecodeString(text)
-		if err != nil {
-			return nil, errors.New("this provider's secrets are whsec_ followed by base64, and the one given is not base64")
-		}
-		return key, nil
-	case s.Key == "hex":
-		key, err := hex.DecodeString(secret)
-		if err != nil {
-			return nil, errors.New("this provider's secrets are hexadecimal, and the one given is not")
-		}
-		return key, nil
-	}
-	return []byte(secret), nil
-}
-
 // digest signs the frame. A scheme other than the profile's own serves a legacy header.
-func (s *Signature) digest(f *frame, key []byte, schemeName string) string {
-	sum := schemes[cmp.Or(schemeName, s.Scheme)](key, s.signs.render(nil, f))
+func (s *Signature) digest(f *frame, k key, scheme string) string {
+	sum := k.sign(cmp.Or(scheme, s.Scheme), s.signs.render(nil, f))
 	if s.Encoding == "base64" {
 		return base64.StdEncoding.EncodeToString(sum)
 	}

@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/dejahook/dejahook/internal/suggest"
 )
 
@@ -19,6 +21,7 @@ import (
 var builtInVariables = []string{
 	"event", "object", "account", "type", "state", "amount", "time",
 	"parent", "count", "text", "ts", "nonce", "signature", "body", "url",
+	"link", "retry", "reason", "form", "field",
 }
 
 // timeLayouts are the filters of {{time:FILTER}}. Fractions have a fixed width, so times sort as text.
@@ -84,9 +87,9 @@ func (s segment) checkFilter() error {
 	case s.name == "amount":
 		filters = []string{"abs"}
 	case s.name == "signature":
-		filters = slices.Sorted(maps.Keys(schemes))
-	case s.name == "parent":
-		filters = []string{"amount"}
+		filters = slices.Sorted(maps.Keys(hashes))
+	case s.name == "field":
+		return nil
 	}
 	return suggest.Check(fmt.Sprintf("filter of {{%s}}", s.name), s.filter, filters)
 }
@@ -98,11 +101,14 @@ func (t template) uses(name string) bool {
 // frame holds what a template can draw on during one attempt.
 type frame struct {
 	event     *Event
+	more      []*Event // the rest of a batch
 	signedAt  time.Time
 	nonce     string
 	url       string
 	body      []byte
 	signature func(scheme string) string
+	retry     int
+	reason    string
 	extra     string // the fields that the event's Shape adds
 }
 
@@ -131,13 +137,20 @@ func (f *frame) value(s segment) string {
 		return timeLayouts[s.filter](e.Time)
 	case "amount":
 		return s.amount(e)
-	case "parent":
-		if e.Parent == nil {
-			return ""
-		} else if s.filter == "amount" {
-			return s.amount(e.Parent)
+	case "link":
+		if e.Link != nil {
+			return e.Link(e)
 		}
-		return e.Parent.Object
+		expires := f.signedAt.Add(e.Kind.profile.API.LinkLife.Std())
+		return fmt.Sprintf("https://files.example/%s?expires=%d&signature=%s", url.PathEscape(e.Object), expires.Unix(), f.nonce)
+	case "retry":
+		return strconv.Itoa(f.retry)
+	case "reason":
+		return f.reason
+	case "field":
+		return gjson.GetBytes(f.body, s.filter).String()
+	case "form":
+		return sortedFields(f.body)
 	case "count":
 		return strconv.Itoa(e.Count)
 	case "text":
@@ -152,6 +165,9 @@ func (f *frame) value(s segment) string {
 	case "url":
 		return f.url
 	case "signature":
+		if f.signature == nil { // the body that is signed holds no signature yet
+			return ""
+		}
 		return f.signature(s.filter)
 	}
 	return e.Var(s.name)
@@ -183,4 +199,16 @@ func (how escaping) append(out []byte, value string) []byte {
 		return append(out, bytes.ReplaceAll(quoted[1:len(quoted)-1], []byte(`\u001b`), []byte(`\u001B`))...)
 	}
 	return append(out, value...)
+}
+
+// sortedFields joins a form's names and decoded values in the order of the names.
+func sortedFields(form []byte) string {
+	fields, _ := url.ParseQuery(string(form)) // a receiver would sign the fields that parse, too
+	var text strings.Builder
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		for _, value := range slices.Sorted(slices.Values(fields[name])) {
+			text.WriteString(name + value)
+		}
+	}
+	return text.String()
 }

@@ -2,6 +2,7 @@ package simulator
 
 import (
 	"bufio"
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -24,23 +25,21 @@ func (s *Sender) Attempt(ctx context.Context, m Message) Attempt {
 	timeout := s.profile.Timeout.Std()
 	a := Attempt{Replica: m.Replica % len(s.urls), Fault: m.Fault, Start: time.Now()}
 
-	dialing, cancel := context.WithTimeout(ctx, timeout+m.Grace)
-	conn, err := s.connect(dialing, request.URL)
-	cancel()
-	if err == nil {
-		stop := context.AfterFunc(ctx, func() { conn.Close() })
-		err = exchange(conn, request, m, timeout+m.Grace, &a)
-		stop()
-		conn.Close()
-	} else {
-		m.Start.arrive(func() {})
+	connected, err := s.hop(ctx, request, m, &a)
+	for err == nil && a.Hops < s.profile.Redirects && (a.Status == http.StatusMovedPermanently || a.Status == http.StatusFound) {
+		to, bad := request.URL.Parse(a.Header.Get("Location"))
+		if bad != nil || (to.Scheme != "http" && to.Scheme != "https") {
+			break
+		}
+		request, m.Start, a.Status, a.Hops = s.redirected(request, to), nil, 0, a.Hops+1
+		connected, err = s.hop(ctx, request, m, &a)
 	}
 	a.Took = time.Since(a.Start)
 
 	switch {
 	case err != nil && ctx.Err() != nil:
 		a.Outcome, a.Err = Cancelled, ctx.Err()
-	case conn == nil:
+	case !connected:
 		a.Outcome, a.Err = Unreachable, plain(err)
 	case m.Fault == HangUp || m.Fault == DropAnswer || m.Fault == CutOff:
 		a.Outcome = Sabotaged
@@ -48,12 +47,36 @@ func (s *Sender) Attempt(ctx context.Context, m Message) Attempt {
 		a.Outcome = TimedOut
 	case err != nil:
 		a.Outcome, a.Err = Broken, plain(err)
-	case s.profile.Accepts(a.Status):
+	case s.profile.Accepts(a.Status) && echoes(a.Answer, m.Event):
 		a.Outcome = Acknowledged
 	default:
 		a.Outcome = Refused
 	}
 	return a
+}
+
+func echoes(answer []byte, e *Event) bool {
+	return e.Kind.Echo == "" || bytes.Contains(answer, []byte(e.Var(e.Kind.Echo)))
+}
+
+var errOutage = errors.New("the network is down")
+
+// hop makes one request of an attempt.
+func (s *Sender) hop(ctx context.Context, request Request, m Message, a *Attempt) (connected bool, err error) {
+	if m.Fault == Outage {
+		return false, errOutage
+	}
+	limit := s.profile.Timeout.Std() + m.Grace
+	dialing, cancel := context.WithDeadline(ctx, a.Start.Add(limit))
+	defer cancel()
+	conn, err := s.connect(dialing, request.URL)
+	if err != nil {
+		m.Start.arrive(func() {})
+		return false, err
+	}
+	defer conn.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	return true, exchange(conn, request, m, limit, a)
 }
 
 func exchange(conn net.Conn, request Request, m Message, limit time.Duration, a *Attempt) error {

@@ -136,19 +136,8 @@ func (c *Config) loadProfile() (err error) {
 
 // kinds resolves a list of event types.
 func (c *Config) kinds(names []string, path ...string) ([]*simulator.EventKind, error) {
-	var kinds []*simulator.EventKind
-	for _, name := range names {
-		selected, err := c.Profile.Select(name)
-		if err != nil {
-			return nil, c.at(err, path...)
-		}
-		for _, kind := range selected {
-			if !slices.Contains(kinds, kind) {
-				kinds = append(kinds, kind)
-			}
-		}
-	}
-	return kinds, nil
+	kinds, err := c.Profile.SelectAll(names)
+	return kinds, c.at(err, path...)
 }
 
 func (c *Config) loadDatabase() (err error) {

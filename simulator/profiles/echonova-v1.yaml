@@ -4,7 +4,7 @@ attempts: 3
 timeout: 10s
 waits: [5s, 10s]
 success: 2xx
-disable: {failures: 5}
+disable: {failures: 5, reset_on_save: true}
 largest_body: 90000
 
 signature: {scheme: hmac-sha256, signs: "{{ts}}.{{body}}", encoding: hex, window: 300s}

@@ -37,7 +37,10 @@ events:
        "sender": {"login": "{{owner}}", "id": 1, "type": "User"}}
   workflow_run.in_progress: {type: workflow_run, state: in_progress, values: {action: in_progress}, json: *run}
   workflow_run.completed: {type: workflow_run, state: completed, values: {action: completed, conclusion: success}, json: *run}
+  ping:
+    json: '{"zen": "Send it twice.", "hook_id": {{object}}, "hook": {"id": {{object}}, "type": "Repository", "active": true, "events": ["workflow_run"]}}'
 roles:
+  handshake: ping
   money: workflow_run.completed
   lifecycle: [workflow_run.requested, workflow_run.in_progress, workflow_run.completed]
 
@@ -55,6 +58,7 @@ facts:
   disable: {assumed: never}
   event id: {documented: practices}
   signature: {documented: validating}
+  handshake: {assumed: a ping follows the hook's creation}
   headers: {documented: payloads}
   largest_body: {assumed: "256 kB for a workflow run; the cap on any event is 25 MB"}
   events: {assumed: "a subset of the fields of workflow_run"}

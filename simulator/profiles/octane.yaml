@@ -6,6 +6,8 @@ waits: [5s, 10s]
 success: 2xx
 disable: {failures: 50, after: 3d}
 largest_body: 90000
+id_per_endpoint: true
+api: {record: data.transaction, list: /v1/transactions, link_life: 24h, pulled_link_life: 1h}
 
 signature: {scheme: hmac-sha256, signs: "{{ts}}.{{body}}", encoding: hex, window: 300s}
 headers:
@@ -22,7 +24,7 @@ events:
         "id": "{{object}}", "card_id": "{{account}}", "status": "CONFIRMED",
         "fees": {"total_amount": "{{amount}}"}, "correction_reference_id": {{parent}},
         "created_at": "{{time:ms}}", "confirmed_at": "{{time:ms}}",
-        "images": ["https://images.octane.example/{{object}}.jpg?issued={{ts}}&signature={{nonce}}"]}}}
+        "images": ["{{link}}"]}}}
   refund:
     type: transaction.confirmed
     json: *transaction
@@ -51,6 +53,7 @@ facts:
   signature: {assumed: "hex HMAC-SHA256 of ts.body in X-Octane-Signature, with X-Octane-Timestamp"}
   signature.window: {assumed: "300 s; the vendor says only to refuse stale timestamps"}
   largest_body: {assumed: 90 kB}
+  api: {assumed: "the shape of the pull API, and its rate of 10 requests a second; its behaviour is documented"}
   amount: {documented: docs}
   events: {assumed: "the names type, card_id, status and images; amounts as strings; a refund's amount is negative"}
   roles: {assumed: "the lifecycle is several transactions of one card, and its state is the id of the latest"}

@@ -6,8 +6,16 @@ waits: [1m, 2m, 4m, 8m, 16m, 32m, 1h, 2h, 4h, 6h, 8h, 10h]
 success: 2xx
 disable: {after: 3d}
 largest_body: 60000
+twins: true
+api:
+  record: data.object
+  not_found: '{"error":{"type":"invalid_request_error","code":"resource_missing","message":"No such object"}}'
+  routes:
+    /v1/payment_intents/{id}: payment_intent.succeeded
+    /v1/refunds/{id}: refund.created
+    /v1/subscriptions/{id}: [customer.subscription.created, customer.subscription.updated, customer.subscription.deleted]
 
-signature: {scheme: hmac-sha256, signs: "{{ts}}.{{body}}", encoding: hex, prefix: "v1=", window: 5m}
+signature: {scheme: hmac-sha256, signs: "{{ts}}.{{body}}", encoding: hex, prefix: "v1=", window: 5m, separator: ",", overlap: 24h}
 content_type: application/json; charset=utf-8
 headers:
   User-Agent: Stripe/1.0 (+https://stripe.com/docs/webhooks)
@@ -68,6 +76,9 @@ facts:
   event id: {documented: docs}
   signature: {documented: docs}
   signature.window: {documented: docs}
+  rotation: {documented: docs}
+  twins: {documented: docs}
+  api: {documented: sdk}
   content_type: {assumed: "application/json; charset=utf-8"}
   largest_body: {assumed: 60 kB}
   events: {documented: sdk}
