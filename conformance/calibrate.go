@@ -76,6 +76,11 @@ func (c *calibration) run(ctx context.Context) error {
 	if _, err := r.isDrained(ctx); err != nil {
 		return err
 	}
+	if r.Voided != nil {
+		if _, err := r.readVoided(ctx, c.stranger.event); err != nil {
+			return err
+		}
+	}
 	if tooSlow, err := c.greet(ctx); tooSlow || err != nil {
 		return err
 	}

@@ -92,7 +92,7 @@ var _ = Describe("the built-in suite", func() {
 			result := with(vendor, traits...).run(ctx)
 			passes(result)
 			for _, rule := range result.Rules {
-				if rule.Rule != verdict.SameAck && rule.Rule != verdict.InTime {
+				if rule.Rule != verdict.SameAck && rule.Rule != verdict.InTime && rule.Rule != verdict.Reconciles {
 					Expect(rule.Standing).To(Equal(verdict.Held), string(rule.Rule))
 				}
 			}

@@ -110,7 +110,7 @@ func (c *calibration) learnKey(ctx context.Context, l *lesson, s *sample) error 
 		return nil
 	}
 	vars := s.event.Vars()
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(vars)), func(name string) bool { return name == "time" || name == "amount" })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(vars)), func(name string) bool { return name == "time" || name == "amount" || vars[name] == "" })
 	keys := []simulator.Vars{vars}
 	for _, name := range names {
 		changed := maps.Clone(vars)

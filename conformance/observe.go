@@ -2,6 +2,7 @@ package conformance
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -120,16 +121,20 @@ func (r *run) backlogged(p *playing) bool {
 	return time.Unix(0, r.lastArrival.Load()).After(lastAttempt(p.Rounds).Add(r.watch))
 }
 
+func trustedProbe() *probeState {
+	state := &probeState{}
+	state.trusted.Store(true)
+	return state
+}
+
 func (r *run) isDrained(ctx context.Context) (drained bool, err error) {
 	if r.Drained == nil {
 		return true, nil
 	}
-	state := &probeState{}
-	state.trusted.Store(true)
-	err = r.ask(ctx, state, func(ctx context.Context) error {
+	err = r.ask(ctx, trustedProbe(), func(ctx context.Context) error {
 		answer, err := r.Drained.Read(ctx, nil)
 		if err == nil && answer.Absent != "" {
-			err = fmt.Errorf("%s", answer.Absent)
+			err = errors.New(answer.Absent)
 		}
 		drained = len(answer.Records) == 0 || slices.Equal(answer.Records, []string{"0"})
 		return err

@@ -2,8 +2,6 @@ package conformance
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -24,12 +22,14 @@ type round struct {
 	retries sync.WaitGroup
 	// copies counts the deliveries of each event, so that each goes to the next replica.
 	copies map[*simulator.Event]int
+	// entered holds the events that the vendor's API has been told of.
+	entered map[*simulator.Event]bool
 }
 
 func (r *run) newRound(p *playing, script scenarios.Round, number int) *round {
 	return &round{
 		Round: &verdict.Round{Events: script.Events, Excused: script.Strangers},
-		run:   r, playing: p, script: script, number: number, copies: map[*simulator.Event]int{},
+		run:   r, playing: p, script: script, number: number, copies: map[*simulator.Event]int{}, entered: map[*simulator.Event]bool{},
 	}
 }
 
@@ -75,7 +75,7 @@ func width(actions []scenarios.Action) int {
 	most := 1
 	for _, a := range actions {
 		switch {
-		case a.Restart, a.Fault != "" && a.Fault != simulator.HangUp && a.Fault != simulator.DropAnswer:
+		case a.Send == nil, a.Fault.Forged(), a.Fault != "" && !slices.Contains(simulator.Faults, a.Fault):
 			return alone // also for a forgery, so that a crash can be laid at its door
 		case a.Fault == simulator.HangUp:
 			most = max(most, len(a.Send)+1) // the receiver works on after the hang-up
@@ -129,6 +129,14 @@ func (rd *round) perform(ctx context.Context, a scenarios.Action) ([]*delivery, 
 	switch {
 	case a.Restart:
 		return nil, rd.restart(ctx, verdict.Restarted)
+	case a.Send == nil, a.Fault == simulator.Outage:
+		return nil, rd.atTheVendor(ctx, a)
+	case a.Fault == scenarios.DuringSync:
+		return rd.sendDuringSync(ctx, a)
+	case a.Batch:
+		d := rd.begin(simulator.Message{Event: a.Send[0], More: a.Send[1:], Fault: a.Fault})
+		d.try(ctx)
+		return []*delivery{d}, nil
 	case a.Fault == scenarios.Crash:
 		return rd.crashUnderStream(ctx, a.Send)
 	case a.Fault == scenarios.CrashAfterAck:
@@ -172,95 +180,11 @@ func (rd *round) playSolo(ctx context.Context) error {
 	return rd.run.gate.hold(ctx, alone, func() error {
 		for _, a := range rd.script.Actions {
 			for _, event := range a.Send {
-				if !a.Fault.Forged() && rd.Timeouts() == 0 {
+				if !a.Fault.Forged() && a.Fault != simulator.Outage && rd.Timeouts() == 0 {
 					rd.begin(simulator.Message{Event: event}).try(ctx)
 				}
 			}
 		}
 		return nil
 	})
-}
-
-// delivery is one delivery under way, with its record.
-type delivery struct {
-	*simulator.Delivery
-	record *verdict.Delivery
-	round  *round
-	// spoiled reports whether the run itself made the last attempt fail. It may be nil.
-	spoiled func() bool
-}
-
-// spread gives fractions of the receiver's latency, so that successive rounds cut in at different points.
-var spread = []float64{0.5, 0, 0.25, 0.75, 0.1, 0.9}
-
-func (rd *round) moment() time.Duration {
-	return time.Duration(spread[rd.number%len(spread)] * float64(rd.run.latency))
-}
-
-func (rd *round) begin(m simulator.Message) *delivery {
-	r, endpoint := rd.run, rd.playing.endpoint
-	if rd.Solo || rd.playing.plan == nil || slices.Contains(rd.Excused, m.Event) || !slices.Contains(r.stage.Asked, m.Event.Kind) {
-		// A refusal here can be in order, so it must not count towards disabling the scenario's endpoint.
-		endpoint = &simulator.Endpoint{Sender: r.Sender, Pace: r.pace}
-	}
-	if _, sent := rd.copies[m.Event]; !sent {
-		rd.copies[m.Event] = rd.number + len(rd.copies)
-	}
-	m.Replica = rd.copies[m.Event]
-	rd.copies[m.Event]++
-	m.Grace = max(3*time.Second, r.profile.Timeout.Std()/2)
-	m.HangUpAfter, m.Reset = rd.moment(), rd.number/len(spread)%2 == 1
-
-	d := &delivery{Delivery: endpoint.Begin(m), record: &verdict.Delivery{Event: m.Event}, round: rd}
-	rd.Deliveries = append(rd.Deliveries, d.record)
-	return d
-}
-
-// try makes one attempt and records it. The caller holds the gate.
-func (d *delivery) try(ctx context.Context) {
-	r := d.round.run
-	a, err := d.Try(ctx)
-	if errors.Is(err, simulator.ErrDisabled) {
-		if len(d.Attempts) == 0 {
-			d.round.playing.fail(fmt.Errorf("an event was never sent: %w", err))
-		}
-		return
-	}
-	if d.spoiled != nil && d.spoiled() {
-		d.Excuse()
-	}
-	last := &d.Attempts[len(d.Attempts)-1]
-	last.Header, d.record.Attempts = nil, d.Attempts
-	switch {
-	case last.Outcome == simulator.TimedOut && d.round.playing.plan != nil:
-		d.round.playing.timeouts.Add(1)
-		r.gate.narrow()
-	case a.Fault.Forged() && (a.Outcome == simulator.Broken || a.Outcome == simulator.Sabotaged):
-		const timeToDie = 30 * time.Millisecond
-		d.record.Fatal = simulator.Sleep(ctx, timeToDie) == nil && r.Sender.Reach(ctx, a.Replica) != nil && ctx.Err() == nil
-	}
-}
-
-// retry makes the vendor's further attempts. One that follows a real failure goes alone, so that
-// the run's own traffic is never why a delivery fails for good.
-func (d *delivery) retry(ctx context.Context) error {
-	for len(d.Attempts) > 0 {
-		made, last := len(d.Attempts), d.Attempts[len(d.Attempts)-1]
-		at, again := d.Due()
-		if !again {
-			d.record.Exhausted = !d.Delivered() && last.Outcome != simulator.Cancelled && last.Outcome != simulator.Sabotaged
-			return nil
-		}
-		if err := simulator.Sleep(ctx, time.Until(at)); err != nil {
-			return err
-		}
-		requests := alone
-		if last.Outcome == simulator.Sabotaged {
-			requests = 1
-		}
-		if err := d.round.run.gate.hold(ctx, requests, func() error { d.try(ctx); return nil }); err != nil || len(d.Attempts) == made {
-			return err
-		}
-	}
-	return nil
 }

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -184,6 +183,7 @@ func (r *run) playAll(ctx context.Context, c *calibration, all []*playing) {
 	for _, p := range all {
 		if p.plan.Disruptive() {
 			r.launchRounds(ctx, p)
+			p.fail(r.syncAfterCrash(ctx, p))
 		}
 	}
 	watching.Go(func() { c.revisit(ctx, len(calm) < len(all) && r.Receiver != nil) })
@@ -297,10 +297,13 @@ func (r *run) report(change func(*Progress)) {
 
 // schedule returns how long the vendor keeps sending one event, as far as the run plays it.
 func (r *run) schedule() (total time.Duration) {
-	for n := 1; n < min(r.profile.Attempts, r.MaxAttempts); n++ {
+	if r.profile.LeavesFailures() { // its operator can redeliver at any time
+		return r.MaxWait
+	}
+	for n := 1; n < r.pace.Attempts(r.profile); n++ {
 		total += r.pace.Wait(r.profile, n)
 	}
-	return cmp.Or(total, r.MaxWait)
+	return total
 }
 
 // notes says where the run departed from the vendor's schedule.
@@ -313,8 +316,8 @@ func (r *run) notes() []string {
 	if attempts < p.Attempts {
 		notes = append(notes, fmt.Sprintf("a failing delivery got %d of %s's %d attempts", attempts, p.Name, p.Attempts))
 	}
-	if p.Attempts == 1 {
-		notes = append(notes, p.Name+" never retries, so a failed delivery was sent again as an operator would")
+	if p.LeavesFailures() {
+		notes = append(notes, p.Name+" does not retry a failed answer, so a failed delivery was sent again as an operator would")
 	}
 	if r.ResponsesOnly {
 		notes = append(notes, "only the answers were judged: a double debit would not have been seen")

@@ -14,6 +14,7 @@ import (
 	"github.com/dejahook/dejahook/conformance/verdict"
 	"github.com/dejahook/dejahook/scenarios"
 	"github.com/dejahook/dejahook/simulator"
+	"github.com/dejahook/dejahook/simulator/server"
 )
 
 // Defaults for the zero fields of a Suite.
@@ -36,6 +37,11 @@ type Suite struct {
 	Setup    Setup
 	// Drained gives nothing, or 0, once the receiver's queue is empty.
 	Drained Probe
+	// API, if set, is told of each event as it happens. The caller serves it.
+	API *server.API
+	// Reconcile starts the receiver's sync with API. Voided reads differently once it has noticed a void.
+	Reconcile func(context.Context) error
+	Voided    Probe
 
 	Seed uint64
 	// Quick cuts the vendor's waits to just over a second.
@@ -153,6 +159,7 @@ func (s Suite) stageFor(effects []verdict.Effect) scenarios.Stage {
 	stage := scenarios.Stage{
 		Profile: p, Subscribed: s.Subscribed, Replicas: s.Sender.Replicas(), Quick: s.Quick,
 		Managed: s.Receiver != nil, Setup: s.Setup != nil, OnlyResponses: len(effects) == 0,
+		Pull: s.API != nil && s.Reconcile != nil, Voids: s.Voided != nil,
 	}
 	for i, effect := range effects {
 		stage.Asked = union(stage.Asked, effect.On...)

@@ -76,7 +76,7 @@ func signature(p *simulator.Profile) string {
 
 func roles(p *simulator.Profile, event string) string {
 	var names []string
-	for _, role := range [][2]string{{"money", p.Roles.Money}, {"inbound", p.Roles.Inbound}, {"refund", p.Roles.Refund}, {"repeating", p.Roles.Repeating}} {
+	for _, role := range [][2]string{{"money", p.Roles.Money}, {"inbound", p.Roles.Inbound}, {"refund", p.Roles.Refund}, {"repeating", p.Roles.Repeating}, {"handshake", p.Roles.Handshake}} {
 		if role[1] == event {
 			names = append(names, role[0])
 		}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/dejahook/dejahook/internal/yamlfile"
 	"github.com/dejahook/dejahook/simulator"
 )
 
@@ -30,6 +31,11 @@ type Action struct {
 	Fault    simulator.Fault
 	Wait     string
 	Restart  bool
+	// Batch puts all of Send in one request.
+	Batch      bool
+	Emit, Void []*simulator.Event
+	Reconcile  string
+	Enable     bool
 }
 
 // size returns how many events one name stands for.
@@ -69,6 +75,7 @@ type drawing struct {
 	// seconds holds the label of each event that shares its second.
 	seconds map[*simulator.Event]string
 	prelude []*simulator.Event
+	ages    map[*simulator.Event]time.Duration
 	amounts []int
 }
 
@@ -77,7 +84,7 @@ func (p *Plan) Draw(i int) Round {
 	d := &drawing{
 		plan: p, random: rand.New(rand.NewPCG(p.seed, uint64(i))), variant: i % p.variants,
 		named: map[string][]*simulator.Event{}, labelled: map[string]*simulator.Event{},
-		seconds: map[*simulator.Event]string{},
+		seconds: map[*simulator.Event]string{}, ages: map[*simulator.Event]time.Duration{},
 	}
 	for n, entry := range p.Scenario.Events {
 		d.drawEvents(entry.Key, entry.Value, pick(d, p.kinds[n]), pick(d, p.shapes[n]))
@@ -116,8 +123,12 @@ func (d *drawing) drawEvents(name string, spec EventSpec, kinds choice, shape si
 			events = append(events, d.life(spec, kinds)...)
 		}
 	}
+	if spec.BigID {
+		numberPast53Bits(d.Events[first:])
+	}
 	for _, e := range events {
 		e.Shape = shape
+		d.ages[e], _ = yamlfile.ParseDuration(spec.Age) // check has read it, and none is 0
 		if spec.Second != "" {
 			d.seconds[e] = spec.Second
 		}
@@ -126,6 +137,17 @@ func (d *drawing) drawEvents(name string, spec EventSpec, kinds choice, shape si
 		d.Strangers = append(d.Strangers, d.Events[first:]...)
 	}
 	d.named[name] = events
+}
+
+// numberPast53Bits numbers the objects from a multiple of 4 up, so that the first two are one float.
+func numberPast53Bits(events []*simulator.Event) {
+	next, renumbered := 1<<53+4*rand.Int64N(1<<40), map[string]string{}
+	for _, e := range events {
+		if renumbered[e.Object] == "" {
+			renumbered[e.Object], next = strconv.FormatInt(next, 10), next+1
+		}
+		e.Object = renumbered[e.Object]
+	}
 }
 
 func (d *drawing) last(name string) *simulator.Event { return d.named[name][len(d.named[name])-1] }
@@ -138,7 +160,8 @@ func (d *drawing) label(scope, label string, e *simulator.Event) *simulator.Even
 
 func (d *drawing) repeat(original *simulator.Event) *simulator.Event {
 	e := original.Clone()
-	e.ID, e.Repeats, e.Count = e.Kind.NewID("event"), original.Fact(), 1
+	e.Share("event", e.Kind.New())
+	e.Repeats, e.Count = original.Fact(), 1
 	for _, other := range d.Events {
 		if other.Repeats == e.Repeats {
 			e.Count++
@@ -223,7 +246,7 @@ func (d *drawing) setTimes() {
 	// Events that share a second take the last one's, so that each still follows its own parents.
 	shared := map[string]time.Time{}
 	for i, e := range slices.Backward(d.Events) {
-		e.Time = start.Add(time.Duration(i) * time.Second)
+		e.Time = start.Add(time.Duration(i)*time.Second - d.ages[e])
 		if label := d.seconds[e]; label != "" {
 			shared[label] = cmp.Or(shared[label], e.Time)
 			e.Time = shared[label]
@@ -236,7 +259,7 @@ func (d *drawing) setTimes() {
 
 func (d *drawing) drawAction(step Step, fault simulator.Fault, orders int) Action {
 	var events []*simulator.Event
-	for _, ref := range step.Send {
+	for _, ref := range step.events() {
 		name, _, _ := strings.Cut(ref, ".")
 		from, to, _ := d.plan.span(ref) // Plan has checked it
 		events = append(events, d.named[name][from:to]...)
@@ -252,7 +275,19 @@ func (d *drawing) drawAction(step Step, fault simulator.Fault, orders int) Actio
 		d.shuffle(events)
 	default:
 	}
-	return Action{Send: events, Together: step.Order == Together, Fault: fault, Wait: step.Wait, Restart: step.Restart}
+	action := Action{
+		Together: step.Order == Together, Batch: step.Order == Batch, Fault: fault,
+		Wait: step.Wait, Restart: step.Restart, Reconcile: step.Reconcile, Enable: step.Enable,
+	}
+	switch {
+	case len(step.Emit) > 0:
+		action.Emit = events
+	case len(step.Void) > 0:
+		action.Void = events
+	default:
+		action.Send = events
+	}
+	return action
 }
 
 func (d *drawing) shuffle(events []*simulator.Event) {
@@ -282,6 +317,16 @@ func (a Action) String() string {
 		return "wait: " + a.Wait
 	case a.Restart:
 		return "restart the receiver"
+	case a.Emit != nil:
+		return fmt.Sprintf("emit %d with no webhook", len(a.Emit))
+	case a.Void != nil:
+		return fmt.Sprintf("void %d and reconcile", len(a.Void))
+	case a.Reconcile != "":
+		return "reconcile: " + a.Reconcile
+	case a.Enable:
+		return "enable the endpoint"
+	case a.Batch:
+		text = "send as one batch"
 	case a.Together:
 		text = "send together"
 	case len(a.Send) == 1:

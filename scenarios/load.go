@@ -132,7 +132,10 @@ func (e EventSpec) check(earlier []string) error {
 		errs = append(errs, errors.New("an event needs either a role, such as money, or a type"))
 	}
 	if e.Role != "" {
-		errs = append(errs, suggest.Check("role", e.Role, []Role{Money, Inbound, Refund, Repeating, Lifecycle, Watched, Unknown}))
+		errs = append(errs, suggest.Check("role", e.Role, Roles))
+	}
+	if _, err := yamlfile.ParseDuration(cmp.Or(e.Age, "0")); err != nil {
+		errs = append(errs, fmt.Errorf("age: %w", err))
 	}
 	if e.Count > maxEvents {
 		errs = append(errs, fmt.Errorf("count is past the limit of %d", maxEvents))
@@ -151,23 +154,25 @@ func (e EventSpec) check(earlier []string) error {
 	return cmp.Or(errs...)
 }
 
-var allFaults = slices.Concat(simulator.Faults, []simulator.Fault{Crash, CrashAfterAck, DownstreamError, DownstreamStall})
-
 func (s *Scenario) checkStep(step Step, names []string) error {
-	verbs := slices.DeleteFunc([]bool{len(step.Send) > 0, step.Wait != "", step.Restart}, func(set bool) bool { return !set })
+	verbs := slices.DeleteFunc([]bool{len(step.Send) > 0, step.Wait != "", step.Restart, len(step.Emit) > 0, len(step.Void) > 0, step.Reconcile != "", step.Enable}, func(set bool) bool { return !set })
 	if len(verbs) != 1 {
-		return errors.New("a step does exactly one of: send, wait, restart")
+		return errors.New("a step does exactly one of: send, wait, restart, emit, void, reconcile, enable")
 	}
 	if len(step.Send) == 0 && (step.Order != "" || len(step.Fault) > 0) {
 		return errors.New("order and fault go with send")
 	}
-	errs := []error{suggest.Check("order", cmp.Or(step.Order, InTurn), []Order{InTurn, Reversed, Every, Together, EveryReplica})}
-	for _, ref := range step.Send {
+	errs := []error{suggest.Check("order", cmp.Or(step.Order, InTurn), Orders)}
+	errs = append(errs, suggest.Check("way to reconcile", cmp.Or(step.Reconcile, Sync), []string{Sync, ThrottledSync}))
+	if step.Order == Batch && slices.ContainsFunc(step.Fault, func(f simulator.Fault) bool { return !slices.Contains(simulator.Faults, f) }) {
+		errs = append(errs, errors.New("a batch takes only the faults that act on its request"))
+	}
+	for _, ref := range step.events() {
 		name, _, _ := strings.Cut(ref, ".")
 		errs = append(errs, suggest.Check("event", name, names))
 	}
 	for _, fault := range step.Fault {
-		errs = append(errs, suggest.Check("fault", fault, allFaults))
+		errs = append(errs, suggest.Check("fault", fault, Faults))
 	}
 	if step.Wait != "" && step.Wait != ForSchedule && step.Wait != ForEffects {
 		if _, err := yamlfile.ParseDuration(step.Wait); err != nil {

@@ -24,6 +24,8 @@ type Stage struct {
 	// Quick rules out the vendor's real waits.
 	Quick                 bool
 	Managed, Sinks, Setup bool
+	// Pull is set where the receiver can be told to reconcile, and Voids where a probe shows a void.
+	Pull, Voids bool
 	// OnlyResponses is set when no effect is observed.
 	OnlyResponses bool
 }
@@ -115,10 +117,31 @@ func (p *Plan) addEvent(name string, spec EventSpec) error {
 	if spec.Stranger && !p.stage.Setup {
 		return Lack("the config has no setup, so every object is already new to the receiver")
 	}
+	if lack := p.vendorLacks(spec, choices); lack != "" {
+		return lack
+	}
 	p.kinds, p.shapes = append(p.kinds, choices), append(p.shapes, shapes)
 	p.vary(len(choices))
 	p.vary(len(shapes))
 	return nil
+}
+
+// vendorLacks says why the vendor never sends such an event, or returns "".
+func (p *Plan) vendorLacks(spec EventSpec, choices []choice) Lack {
+	profile := p.stage.Profile
+	original, _ := p.Scenario.Events.Get(spec.Repeats)
+	switch {
+	case spec.Repeats != "" && !profile.Twins && original.Role != Repeating && (original.Type == "" || original.Type != profile.Roles.Repeating):
+		return Lack(profile.Name + " does not send one fact under two ids")
+	case spec.Role == Lifecycle && spec.Second != "" && !profile.TimesTie():
+		return Lack(profile.Name + "'s states never carry the same time")
+	case spec.BigID && slices.ContainsFunc(choices, func(c choice) bool {
+		format, _ := c[0].IDFormat("object")
+		return format.Format != "long" || !c[0].Carries("object")
+	}):
+		return Lack(profile.Name + "'s ids are not 64-bit numbers")
+	}
+	return ""
 }
 
 func (p *Plan) choices(name string, spec EventSpec) ([]choice, error) {
@@ -157,6 +180,10 @@ func (p *Plan) choices(name string, spec EventSpec) ([]choice, error) {
 		kind = profile.UnknownKind()
 	case Money:
 		kind = stage.money()
+	case Handshake:
+		if kind = profile.Kind(profile.Roles.Handshake); kind != nil { // it comes whatever the subscriptions
+			return []choice{{kind}}, nil
+		}
 	case Inbound:
 		kind = profile.Kind(profile.Roles.Inbound)
 	case Refund:
@@ -189,7 +216,7 @@ func (st Stage) money() *simulator.EventKind {
 }
 
 func (p *Plan) addStep(step Step, path ...string) (deliveries int, err error) {
-	for _, ref := range step.Send {
+	for _, ref := range step.events() {
 		from, to, err := p.span(ref)
 		if err != nil {
 			return 0, p.Scenario.at(err, path...)
@@ -204,6 +231,14 @@ func (p *Plan) addStep(step Step, path ...string) (deliveries int, err error) {
 		return 0, Lack("receiver.url lists one replica")
 	case step.Wait == ForSchedule && p.stage.Quick:
 		return 0, Lack("it needs the vendor's real waits, which --quick cuts")
+	case step.Order == Batch && p.stage.Profile.Batch == nil:
+		return 0, Lack(p.stage.Profile.Name + " sends no batches")
+	case step.pulls() && p.stage.Profile.API.List == "":
+		return 0, Lack(p.stage.Profile.Name + " has no pull API")
+	case step.pulls() && !p.stage.Pull:
+		return 0, Lack("the config has no reconcile step")
+	case len(step.Void) > 0 && !p.stage.Voids:
+		return 0, Lack("the config has no voided probe")
 	case step.Restart && !p.stage.Managed:
 		return 0, unmanaged
 	case step.Order == Every:
@@ -236,7 +271,7 @@ func (st Stage) lacks(f simulator.Fault) Lack {
 // Disruptive reports whether the plan disturbs the whole receiver, so that it must run alone.
 func (p *Plan) Disruptive() bool {
 	return slices.ContainsFunc(p.Scenario.Steps, func(step Step) bool {
-		return step.Restart || slices.ContainsFunc(step.Fault, func(f simulator.Fault) bool { return !slices.Contains(simulator.Faults, f) })
+		return step.Restart || step.pulls() || slices.ContainsFunc(step.Fault, func(f simulator.Fault) bool { return !slices.Contains(simulator.Faults, f) })
 	})
 }
 

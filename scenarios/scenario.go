@@ -4,6 +4,7 @@ package scenarios
 
 import (
 	"bytes"
+	"slices"
 
 	"go.yaml.in/yaml/v3"
 
@@ -45,7 +46,8 @@ const (
 	Repeating Role = "repeating"
 	Lifecycle Role = "lifecycle" // all its states, oldest first
 	Watched   Role = "watched"   // a variant for each type that has an effect
-	Unknown   Role = "unknown"   // a type that the vendor might add tomorrow
+	Handshake Role = "handshake"
+	Unknown   Role = "unknown" // a type that the vendor might add tomorrow
 )
 
 // EventSpec describes an event. Events that give Object, Account or Second one label share it.
@@ -65,6 +67,10 @@ type EventSpec struct {
 	Repeats string `yaml:"repeats,omitempty"`
 	// Shape makes a variant for each entry.
 	Shape []simulator.Shape `yaml:"shape,omitempty"`
+	// Age dates the event that far back.
+	Age string `yaml:"age,omitempty"`
+	// BigID gives the events consecutive numeric ids just past 2^53, where floats cannot tell them apart.
+	BigID bool `yaml:"big_id,omitempty"`
 	// Stranger skips the config's setup, so that the receiver has never heard of the object.
 	Stranger bool `yaml:"stranger,omitempty"`
 }
@@ -78,6 +84,7 @@ const (
 	Reversed     Order = "reversed"
 	Every        Order = "every" // a variant for each permutation
 	Together     Order = "together"
+	Batch        Order = "batch"         // in one request
 	EveryReplica Order = "every-replica" // in turn, a copy of each event to each replica
 )
 
@@ -87,6 +94,13 @@ const (
 	CrashAfterAck   simulator.Fault = "crash-after-ack"  // kill it just after it has answered
 	DownstreamError simulator.Fault = "downstream-error" // its first call to each sink fails
 	DownstreamStall simulator.Fault = "downstream-stall" // its first call to each sink is slow
+	DuringSync      simulator.Fault = "during-sync"      // it is pulling the same events
+)
+
+// The ways to have the receiver reconcile.
+const (
+	Sync          = "now"
+	ThrottledSync = "throttled" // its first request gets a 429
 )
 
 // What a step can wait for, beside a duration.
@@ -95,7 +109,7 @@ const (
 	ForEffects  = "effects"  // the effects of all that was acknowledged so far
 )
 
-// Step does one thing: it has exactly one of Send, Wait and Restart.
+// Step does one thing: it has exactly one of Send, Wait, Restart, Emit, Void, Reconcile and Enable.
 type Step struct {
 	Send  []string `yaml:"send,omitempty"`
 	Order Order    `yaml:"order,omitempty"`
@@ -103,7 +117,27 @@ type Step struct {
 	Fault   []simulator.Fault `yaml:"fault,omitempty"`
 	Wait    string            `yaml:"wait,omitempty"`
 	Restart bool              `yaml:"restart,omitempty"`
+	// Emit makes events happen at the vendor, with no webhook.
+	Emit []string `yaml:"emit,omitempty"`
+	// Void makes transactions vanish from the pull API, has the receiver reconcile, and sees whether it noticed.
+	Void      []string `yaml:"void,omitempty"`
+	Reconcile string   `yaml:"reconcile,omitempty"`
+	// Enable turns the endpoint on again after an outage.
+	Enable bool `yaml:"enable,omitempty"`
 }
+
+func (s Step) events() []string { return slices.Concat(s.Send, s.Emit, s.Void) }
+
+func (s Step) pulls() bool {
+	return len(s.Emit)+len(s.Void) > 0 || s.Reconcile != "" || s.Enable || slices.Contains(s.Fault, DuringSync) || slices.Contains(s.Fault, simulator.Outage)
+}
+
+// The values that the format takes.
+var (
+	Roles  = []Role{Money, Inbound, Refund, Repeating, Lifecycle, Watched, Handshake, Unknown}
+	Orders = []Order{InTurn, Reversed, Every, Together, Batch, EveryReplica}
+	Faults = slices.Concat(simulator.Faults, []simulator.Fault{Crash, CrashAfterAck, DownstreamError, DownstreamStall, DuringSync, simulator.Outage})
+)
 
 // YAML returns the scenario as a file that Load reads back.
 func (s *Scenario) YAML() ([]byte, error) {

@@ -14,7 +14,7 @@ import (
 )
 
 func fullStage(vendor string) scenarios.Stage {
-	stage := scenarios.Stage{Profile: Must(simulator.Load(vendor)), Replicas: 2, Managed: true, Sinks: true, Setup: true}
+	stage := scenarios.Stage{Profile: Must(simulator.Load(vendor)), Replicas: 2, Managed: true, Sinks: true, Setup: true, Pull: true, Voids: true}
 	for _, event := range stage.Profile.Events {
 		stage.Asked = append(stage.Asked, event.Value)
 	}

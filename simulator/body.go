@@ -242,6 +242,6 @@ func (p *Profile) Sends(shape Shape) bool {
 	}
 }
 
-var nonceFormat = IDFormat{alphabet: alphabets["hex"], length: 16}
+var nonceFormat = IDFormat{parts: []part{{alphabet: alphabets["hex"], length: 16}}}
 
 func newNonce() string { return nonceFormat.New() }

@@ -183,19 +183,20 @@ func (d *Delivery) Due() (at time.Time, again bool) {
 	return d.ended.Add(max(pace.Wait(p, len(d.Attempts)), pace.cut(d.notBefore))), true
 }
 
-// Run makes attempts on the vendor's schedule, and calls each after every one.
+// Run makes attempts on the vendor's schedule, and calls each after every one, with the wait until the next.
 // The error is ErrDisabled or the context's; a delivery that merely failed gives none.
-func (d *Delivery) Run(ctx context.Context, each func(Attempt)) error {
+func (d *Delivery) Run(ctx context.Context, each func(a Attempt, wait time.Duration)) error {
 	for {
 		a, err := d.Try(ctx)
 		if err != nil {
 			return err
 		}
 		at, again := d.Due()
-		each(a)
 		if !again {
+			each(a, 0)
 			return ctx.Err()
 		}
+		each(a, at.Sub(d.endpoint.Clock.Now()))
 		if err := d.endpoint.Clock.SleepUntil(ctx, at); err != nil {
 			return err
 		}

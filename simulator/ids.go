@@ -25,8 +25,13 @@ type IDFormat struct {
 	// Per is the event, object or account that an id of the user's naming belongs to.
 	Per string `yaml:"per"`
 
-	prefix, alphabet, suffix string
-	length                   int
+	parts []part
+}
+
+// part is literal text, then random characters.
+type part struct {
+	literal, alphabet string
+	length            int
 }
 
 // UnmarshalYAML accepts the format alone in place of the mapping.
@@ -39,7 +44,7 @@ func (f *IDFormat) UnmarshalYAML(n *yaml.Node) error {
 }
 
 var (
-	idPattern = regexp.MustCompile(`^([^<>]*)<(hex|digits|upper|mixed):(\d{1,2})>([^<>]*)$`)
+	idPart    = regexp.MustCompile(`^([^<>]*)<(hex|digits|upper|mixed):(\d{1,2})>`)
 	alphabets = map[string]string{
 		"hex":    "0123456789abcdef",
 		"digits": "0123456789",
@@ -53,14 +58,20 @@ func (f *IDFormat) compile() error {
 	if lower := strings.ToLower(f.Format); lower == "uuid" || lower == "integer" || lower == "long" {
 		f.Format = lower
 	}
-	f.prefix, f.alphabet, f.length = f.Format, alphabets["hex"], 16
-	if m := idPattern.FindStringSubmatch(f.Format); m != nil {
-		f.prefix, f.alphabet, f.suffix = m[1], alphabets[m[2]], m[4]
-		if f.length, _ = strconv.Atoi(m[3]); f.length < 10 {
-			return errors.New("an id needs 10 random characters or more, so that no run meets the ids of another")
-		}
-	} else if strings.ContainsAny(f.Format, "<>{}") {
+	pattern, random := f.Format, 0
+	if !strings.Contains(pattern, "<") {
+		pattern += "<hex:16>"
+	}
+	f.parts = nil
+	for m := idPart.FindStringSubmatch(pattern); m != nil; m = idPart.FindStringSubmatch(pattern) {
+		length, _ := strconv.Atoi(m[3]) // it is digits
+		f.parts, pattern, random = append(f.parts, part{m[1], alphabets[m[2]], length}), pattern[len(m[0]):], random+length
+	}
+	if f.parts = append(f.parts, part{literal: pattern}); strings.ContainsAny(pattern, "<>") || strings.ContainsAny(f.Format, "{}") {
 		return fmt.Errorf("%q is no id format; use uuid, integer, long, a prefix, or a pattern such as ord_<hex:24>", f.Format)
+	}
+	if random < 10 {
+		return errors.New("an id needs 10 random characters or more, so that no run meets the ids of another")
 	}
 	return suggest.Check("per", f.Per, scopes)
 }
@@ -85,9 +96,12 @@ func (f IDFormat) New() string {
 	case "long":
 		return strconv.FormatInt(longStart+serial.Add(1), 10)
 	}
-	id := append(make([]byte, 0, len(f.prefix)+f.length+len(f.suffix)), f.prefix...)
-	for range f.length {
-		id = append(id, f.alphabet[rand.IntN(len(f.alphabet))])
+	id := make([]byte, 0, 48)
+	for _, p := range f.parts {
+		id = append(id, p.literal...)
+		for range p.length {
+			id = append(id, p.alphabet[rand.IntN(len(p.alphabet))])
+		}
 	}
-	return string(append(id, f.suffix...))
+	return string(id)
 }

@@ -191,7 +191,7 @@ func (how escaping) append(out []byte, value string) []byte {
 		return append(out, url.QueryEscape(value)...)
 	case how == bare && value == "":
 		return append(out, "null"...)
-	case how == bare && !json.Valid([]byte(value)):
+	case how == bare && !isLiteral(value):
 		return append(inString.append(append(out, '"'), value), '"')
 	case how == inString && strings.ContainsFunc(value, func(r rune) bool { return r < ' ' || r > '~' || r == '"' || r == '\\' }):
 		quoted, _ := json.Marshal(value) // a string always encodes
@@ -211,4 +211,9 @@ func sortedFields(form []byte) string {
 		}
 	}
 	return text.String()
+}
+
+// isLiteral reports whether a value can stand in JSON as it is: a number, true or false.
+func isLiteral(value string) bool {
+	return json.Valid([]byte(value)) && !strings.ContainsAny(value, "\"[{ \t\r\n")
 }

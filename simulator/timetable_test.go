@@ -45,7 +45,10 @@ func onFakeTime(vendor string, play func(*bench)) *bench {
 	return b
 }
 
-func secretFor(*simulator.Profile) string { return secret }
+func secretFor(p *simulator.Profile) string {
+	fresh, _ := p.Signature.NewSecret()
+	return fresh
+}
 
 func (b *bench) dial(context.Context, string, string) (net.Conn, error) {
 	client, server := net.Pipe()
@@ -68,7 +71,7 @@ func (b *bench) deliver(times int) (last *simulator.Delivery) {
 	p := b.Sender.Profile()
 	for range times {
 		last = b.Begin(simulator.Message{Event: p.Kind(p.Roles.Money).New()})
-		_ = last.Run(context.Background(), func(simulator.Attempt) {})
+		_ = last.Run(context.Background(), func(simulator.Attempt, time.Duration) {})
 	}
 	return last
 }
@@ -126,7 +129,7 @@ var _ = Describe("the timetable", func() {
 				missed := b.Begin(simulator.Message{Event: b.Sender.Profile().Events[0].Value.New()})
 				step(200, 1)
 				b.Enable()
-				_ = missed.Run(context.Background(), func(simulator.Attempt) {})
+				_ = missed.Run(context.Background(), func(simulator.Attempt, time.Duration) {})
 				sentWhileDisabled, health = len(b.arrivals)-before, append(health, b.Health())
 			})
 			Expect(health).To(Equal([]simulator.Health{

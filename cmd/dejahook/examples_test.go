@@ -14,7 +14,7 @@ import (
 // example returns a user in a copy of one of the examples.
 func example(name string, env ...string) *user {
 	GinkgoHelper()
-	u := newUser(append(env, "PORT="+Port())...)
+	u := newUser(append(env, "PORT="+Port(), "API_PORT="+Port())...)
 	Expect(os.CopyFS(u.dir, os.DirFS("../../examples/"+name))).To(Succeed())
 	if name == "go" || name == "containers" {
 		_ = os.Remove(filepath.Join(u.dir, "receiver"))

@@ -47,7 +47,7 @@ func initCommand() *cobra.Command {
 	addConfigFlag(cmd, &o.Flags)
 	addTargetFlags(cmd, &o.Flags)
 	cmd.Flags().StringVar(&o.database, "database", "", "the receiver's database: sqlite:PATH, postgres://... or mysql://... (default $"+databaseVariable+")")
-	cmd.Flags().DurationVar(&o.settle, "settle", 0, "how long a slow worker may take to act on an event (default 2s)")
+	cmd.Flags().Var((*duration)(&o.settle), "settle", "how long a slow worker may take to act on an event (default 2s)")
 	addValuesFlag(cmd, &o.Flags)
 	return cmd
 }

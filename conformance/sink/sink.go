@@ -14,6 +14,7 @@ import (
 	"github.com/dejahook/dejahook/conformance"
 	"github.com/dejahook/dejahook/conformance/probe"
 	"github.com/dejahook/dejahook/simulator"
+	"github.com/dejahook/dejahook/simulator/server"
 )
 
 // Limits on one call, and on all that a sink keeps.
@@ -61,11 +62,7 @@ type trap struct {
 
 // Listen starts the sink, on loopback unless its address names a host.
 func (s *Sink) Listen() (err error) {
-	address := strings.TrimPrefix(strings.TrimSuffix(strings.TrimPrefix(s.address, "http://"), "/"), ":")
-	if !strings.Contains(address, ":") {
-		address = net.JoinHostPort("127.0.0.1", address)
-	}
-	if s.listener, err = net.Listen("tcp", address); err == nil {
+	if s.listener, err = net.Listen("tcp", server.WithHost(s.address)); err == nil {
 		go func() { _ = s.server.Serve(s.listener) }() // it ends with Close
 	}
 	return err

@@ -12,7 +12,7 @@ import (
 func (t *trial) judgeAnswers() {
 	for _, d := range t.round.Deliveries {
 		switch {
-		case len(d.Attempts) == 0:
+		case len(d.Attempts) == 0, d.Rider:
 		case d.Forged():
 			t.judgeForgery(d)
 		default:

@@ -91,7 +91,10 @@ func (e *Effect) Groups(r *Round) []Group {
 		}
 		groups[index[key]].Events = append(groups[index[key]].Events, event)
 	}
-	return slices.DeleteFunc(groups, func(g Group) bool { return !slices.ContainsFunc(g.Events, e.causedBy) })
+	return slices.DeleteFunc(groups, func(g Group) bool {
+		// A receiver may delete, flag or reverse what a void had caused.
+		return !slices.ContainsFunc(g.Events, e.causedBy) || slices.ContainsFunc(g.Events, r.voided)
+	})
 }
 
 func (e *Effect) causedBy(event *simulator.Event) bool { return slices.Contains(e.On, event.Kind) }

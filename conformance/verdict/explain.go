@@ -48,6 +48,11 @@ var advice = map[Rule]struct{ needs, cause, fix string }{
 		"the handler does its work before it answers.",
 		"store the event, answer, and work from the stored row.",
 	},
+	Reconciles: {
+		"it needs a provider with a pull API, and a reconcile step in the config",
+		"the sync does not follow the vendor's rules.",
+		"compare a recent range with what is stored, and wait as long as Retry-After says.",
+	},
 	SameAck: {
 		"it needs a provider that asks for it, and a scenario that repeats an event",
 		"a duplicate gets an answer of its own.",
@@ -128,7 +133,7 @@ func (h *History) describe(event *simulator.Event, a simulator.Attempt, isCopy b
 	}
 	text := fmt.Sprintf("%s %s %s -> %s", id, event.Kind.Name, what, a)
 	if a.Outcome == simulator.Refused && len(a.Answer) > 0 {
-		text += " " + h.excerpt(a.Answer)
+		text += " " + h.Excerpt(a.Answer)
 	}
 	return text
 }
@@ -141,10 +146,11 @@ func (h *History) Answer(a simulator.Attempt) string {
 	if len(a.Answer) == 0 {
 		return strconv.Itoa(a.Status)
 	}
-	return fmt.Sprintf("%d %s", a.Status, h.excerpt(a.Answer))
+	return fmt.Sprintf("%d %s", a.Status, h.Excerpt(a.Answer))
 }
 
-func (h *History) excerpt(answer []byte) string {
+// Excerpt quotes the start of an answer.
+func (h *History) Excerpt(answer []byte) string {
 	return `"` + cut(strings.Join(strings.Fields(h.Clean(string(answer))), " "), 160) + `"`
 }
 

@@ -48,8 +48,12 @@ type Round struct {
 	// Excused lists the events that the receiver may refuse or ignore.
 	Excused    []*simulator.Event
 	Deliveries []*Delivery
-	Marks      []Mark
-	Readings   []Reading
+	// Emitted lists the events that the pull API has, and Pulled those that it had at a reconcile.
+	Emitted, Pulled []*simulator.Event
+	Voids           []Void
+	Throttles       []Throttle
+	Marks           []Mark
+	Readings        []Reading
 	// Settled is set once late effects have had their time. Until then, nothing counts as missing.
 	Settled bool
 	// Solo is set where the round ran with nothing else going on, to time the receiver.
@@ -61,6 +65,8 @@ type Round struct {
 type Delivery struct {
 	Event    *simulator.Event
 	Attempts []simulator.Attempt
+	// Rider is set where the event went in a batch whose attempts another record counts.
+	Rider bool
 	// Exhausted is set where the vendor gave up.
 	Exhausted bool
 	// Fatal is set where the receiver stopped listening after this delivery.
@@ -70,6 +76,26 @@ type Delivery struct {
 // Forged reports whether the delivery was not the vendor's.
 func (d *Delivery) Forged() bool { return len(d.Attempts) > 0 && d.Attempts[0].Fault.Forged() }
 
+// Void is what the voided probe read for one transaction, before and after a reconcile.
+type Void struct {
+	Event *simulator.Event
+	// Voided is clear for a transaction that stayed, and must not be taken for void.
+	Voided        bool
+	Before, After []string
+}
+
+// Throttle is a 429 from the pull API.
+type Throttle struct {
+	At         time.Time
+	RetryAfter time.Duration
+	// Early is the first request that came too soon, if one did.
+	Early time.Time
+}
+
+func (r *Round) voided(event *simulator.Event) bool {
+	return slices.ContainsFunc(r.Voids, func(v Void) bool { return v.Voided && v.Event == event })
+}
+
 // MarkKind is something that happened beside the deliveries.
 type MarkKind string
 
@@ -77,6 +103,11 @@ type MarkKind string
 const (
 	Killed     MarkKind = "receiver killed"
 	Restarted  MarkKind = "receiver restarted"
+	Reconciled MarkKind = "receiver told to reconcile"
+	Disabled   MarkKind = "outage: the endpoint is disabled"
+	Enabled    MarkKind = "endpoint enabled again"
+	Voided     MarkKind = "transaction voided"
+	Throttled  MarkKind = "pull API answered 429"
 	SinkFailed MarkKind = "the next downstream call will fail"
 	SinkStalls MarkKind = "the next downstream call will stall"
 )
@@ -147,6 +178,16 @@ func (r *Round) fates() map[*simulator.Event]fate {
 			}
 		}
 		fates[d.Event] = f
+	}
+	for _, event := range r.Emitted {
+		f := fates[event]
+		f.seen = true // a sync of the receiver's own may have fetched it
+		fates[event] = f
+	}
+	for _, event := range r.Pulled {
+		f := fates[event]
+		f.owed, f.copies = !slices.Contains(r.Excused, event), f.copies+1
+		fates[event] = f
 	}
 	return fates
 }

@@ -20,7 +20,9 @@ func Judge(h *History) *Result {
 		}
 		for _, round := range playing.Rounds {
 			for _, d := range round.Deliveries {
-				result.Attempts += len(d.Attempts)
+				if !d.Rider {
+					result.Attempts += len(d.Attempts)
+				}
 			}
 		}
 	}
@@ -92,6 +94,7 @@ func judgePlaying(h *History, playing *Playing, checks map[Rule]int) ScenarioRes
 	for _, round := range playing.Rounds {
 		t := try(h, round, checks)
 		t.judgeAnswers()
+		t.judgePulls()
 		err = cmp.Or(err, t.err)
 		if !round.Solo {
 			s.Rounds++

@@ -137,7 +137,11 @@ func (t *trial) lost(o observation, events []*simulator.Event, read, detail stri
 			return
 		}
 	}
-	t.breach(o, NotLost, true, read, fmt.Sprintf("an acknowledged event was lost (%s)", detail))
+	what := "an acknowledged event"
+	if slices.ContainsFunc(events, func(e *simulator.Event) bool { return slices.Contains(t.round.Pulled, e) }) {
+		what = "an event that was there to pull"
+	}
+	t.breach(o, NotLost, true, read, fmt.Sprintf("%s was lost (%s)", what, detail))
 }
 
 func (e *Effect) total(events []*simulator.Event) (sum decimal.Decimal) {

@@ -34,10 +34,11 @@ const (
 	Acknowledged Rule = "acknowledged"
 	InTime       Rule = "in-time"
 	SameAck      Rule = "same-ack"
+	Reconciles   Rule = "reconciles"
 )
 
 // Rules lists every Rule.
-var Rules = []Rule{Once, NotLost, NewestWins, Exact, Authentic, Acknowledged, InTime, SameAck}
+var Rules = []Rule{Once, NotLost, NewestWins, Exact, Authentic, Acknowledged, InTime, SameAck, Reconciles}
 
 // Severity says whether a finding fails the run.
 type Severity string

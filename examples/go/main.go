@@ -1,7 +1,8 @@
 // Command go is a correct receiver for Octane's webhooks, on SQLite or PostgreSQL.
 //
 // It verifies a request, stores it durably, answers, and then works from the stored row.
-// Nothing that matters lives in memory, so it can run as several replicas and be killed at any moment.
+// A sync with the pull API fills what webhooks missed, and notices voids. Nothing that
+// matters lives in memory, so it can run as several replicas and be killed at any moment.
 package main
 
 import (
@@ -28,6 +29,10 @@ func main() {
 
 	routes := http.NewServeMux()
 	routes.Handle("POST /hook", &handler{secret: []byte(secret), store: store, stored: worker.wake})
+	if api := os.Getenv("OCTANE_API"); api != "" {
+		// Have a scheduler call this every few minutes, with the API key as its bearer token.
+		routes.Handle("POST /sync", &syncer{api: api, key: os.Getenv("OCTANE_API_KEY"), store: store, stored: worker.wake})
+	}
 	server := &http.Server{Addr: cmp.Or(os.Getenv("LISTEN"), "127.0.0.1:8080"), Handler: routes, ReadTimeout: 10 * time.Second}
 	log.Print("listening on ", server.Addr)
 	log.Fatal(server.ListenAndServe())

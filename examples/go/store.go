@@ -18,7 +18,7 @@ const schema = `
 create table if not exists queue  (transaction_id text primary key, body text not null, state text not null default 'waiting');
 create index if not exists queue_waiting on queue (state) where state = 'waiting';
 create table if not exists ledger (transaction_id text primary key, card_id text not null, micros bigint not null,
-                                   created_at bigint not null, corrects text);
+                                   created_at bigint not null, corrects text, void boolean not null default false);
 create table if not exists cards  (id text primary key, balance bigint not null, last_transaction text not null, last_at bigint not null)`
 
 type transaction struct {
@@ -106,4 +106,43 @@ func debit(ctx context.Context, tx *sql.Tx, t transaction) error {
 		last_at = case when excluded.last_at > cards.last_at then excluded.last_at else cards.last_at end`,
 		t.CardID, -micros, t.ID, at)
 	return err
+}
+
+// recent returns the transactions since a time that are not known to be void.
+func (s *store) recent(ctx context.Context, since time.Time) (map[string]bool, error) {
+	rows, err := s.db.QueryContext(ctx, `select transaction_id from ledger where created_at >= $1 and not void`, since.UnixMicro())
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	ids := map[string]bool{}
+	for rows.Next() {
+		var id string
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids[id] = true
+	}
+	return ids, rows.Err()
+}
+
+// void flags a transaction and gives its amount back, once.
+func (s *store) void(ctx context.Context, id string) error {
+	tx, err := s.db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }() // it does nothing after Commit
+	var card string
+	var micros int64
+	err = tx.QueryRowContext(ctx, `update ledger set void = true where transaction_id = $1 and not void returning card_id, micros`, id).Scan(&card, &micros)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, `update cards set balance = balance + $1 where id = $2`, micros, card); err != nil {
+		return err
+	}
+	return tx.Commit()
 }

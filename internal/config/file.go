@@ -20,7 +20,10 @@ type File struct {
 	Database    string               `yaml:"database"`
 	Sinks       yamlfile.Map[Sink]   `yaml:"sinks"`
 	Effects     yamlfile.Map[Effect] `yaml:"effects"`
-	Drained     *Drained             `yaml:"drained"`
+	API         *API                 `yaml:"api"`
+	Reconcile   *Action              `yaml:"reconcile"`
+	Voided      *Check               `yaml:"voided"`
+	Drained     *Check               `yaml:"drained"`
 	Setup       []Step               `yaml:"setup"`
 	Teardown    []Step               `yaml:"teardown"`
 	Settle      yamlfile.Duration    `yaml:"settle"`
@@ -76,8 +79,14 @@ type Action struct {
 	Body    string               `yaml:"body"`
 }
 
-// Drained describes the probe that says when the receiver's queue is empty.
-type Drained struct {
+// API says where a run serves the vendor's API.
+type API struct {
+	Listen string `yaml:"listen"`
+	Key    string `yaml:"key"`
+}
+
+// Check describes a probe that is not an effect.
+type Check struct {
 	Action `yaml:",inline"`
 	Path   string `yaml:"path"`
 }

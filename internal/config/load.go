@@ -63,7 +63,7 @@ type Config struct {
 func Load(flags Flags) (*Config, error) {
 	c := &Config{flags: flags}
 	c.Secrets.Add(flags.Secret)
-	for _, step := range []func() error{c.read, c.loadProfile, c.loadTarget, c.loadReceiver, c.loadDatabase, c.loadSteps, c.loadSinks, c.loadEffects} {
+	for _, step := range []func() error{c.read, c.loadProfile, c.loadTarget, c.loadReceiver, c.loadDatabase, c.loadSteps, c.loadSinks, c.loadEffects, c.loadAPI} {
 		if err := step(); err != nil {
 			return c, err
 		}
@@ -161,6 +161,9 @@ func (c *Config) Start(ctx context.Context) error {
 			return c.at(fmt.Errorf("sink %s: %w", entry.Key, err), "sinks", entry.Key)
 		}
 		c.closers = append(c.closers, c.sinks[entry.Key].Close)
+	}
+	if err := c.serveAPI(); err != nil {
+		return c.at(fmt.Errorf("api: %w", err), "api", "listen")
 	}
 	if c.receiver != nil {
 		c.closers = append(c.closers, c.receiver.Close)

@@ -48,7 +48,7 @@ func (c *Config) loadSteps() (err error) {
 	var runVariables []string
 	for i, spec := range c.file.Setup {
 		for _, name := range spec.Supplies.Keys() {
-			if !variableName.MatchString(name) || slices.Contains([]string{"event", "type", "state", "amount", "time"}, name) {
+			if !variableName.MatchString(name) || slices.Contains([]string{"event", "type", "state", "amount", "time", "parent"}, name) {
 				return c.at(fmt.Errorf("%q cannot be supplied; name object, account, or an id of your own in lower case", name), "setup", strconv.Itoa(i), "supplies")
 			}
 			if spec.Per == setup.PerRun && (name == "object" || name == "account") {

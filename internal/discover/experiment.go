@@ -43,7 +43,7 @@ func newExperiment(p *simulator.Profile) *experiment {
 	money := p.Kind(p.Roles.Money)
 	x.kinds = []*simulator.EventKind{money}
 	for _, entry := range p.Events {
-		if entry.Value != money && entry.Key != p.Roles.Refund {
+		if entry.Value != money && entry.Key != p.Roles.Refund && entry.Key != p.Roles.Handshake {
 			x.kinds = append(x.kinds, entry.Value)
 		}
 	}
