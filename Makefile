@@ -1,21 +1,27 @@
 # The specs mostly wait, so they run in more processes than there are cores.
-GINKGO = go tool ginkgo --procs=6 --keep-going --timeout=9m --silence-skips
+GINKGO = go tool ginkgo --procs=6 --keep-going --timeout=9m --silence-skips --no-color
 # Property tests are seeded. Try another with: make test SEED=2
 SEED ?= 1
 export RAPID_SEED = $(SEED)
 
-.PHONY: build test lint trials bench
+.PHONY: build test lint generate trials bench
 
 build:
 	go build ./cmd/dejahook
 
 test:
-	$(GINKGO) --seed=$(SEED) ./...
+	$(GINKGO) --seed=$(SEED) --skip-package=test/sdk ./...
+	cd test/sdk && $(GINKGO) --seed=$(SEED) .
 
 lint:
 	go build ./...
 	go vet ./...
 	golangci-lint run
+	cd test/sdk && go vet ./... && golangci-lint run
+
+# Rewrites the files that are made from the code: schemas/ and the tables in docs/.
+generate:
+	DEJAHOOK_GENERATE=1 go test ./internal/schemas
 
 # Each faulty and each unusual receiver, 20 times, with one core kept busy.
 trials:

@@ -2,6 +2,7 @@ package reports
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/dejahook/dejahook/conformance/verdict"
 )
@@ -42,11 +43,15 @@ func causes(r *verdict.Result, severity verdict.Severity) []*cause {
 	return all
 }
 
-// reasons groups the scenarios of one verdict by their reason.
+// reasons groups the scenarios of one verdict by their reason. Those that the vendor rules out
+// make one group, since the user can do nothing about them.
 func reasons(r *verdict.Result, v verdict.Verdict) (order []string, names map[string][]string) {
 	names = map[string][]string{}
 	for _, s := range r.Scenarios {
 		if s.Verdict == v {
+			if v == verdict.Skip && (strings.HasPrefix(s.Reason, r.Provider+" ") || strings.HasPrefix(s.Reason, r.Provider+"'s ")) {
+				s.Reason = r.Provider + " never does this"
+			}
 			if names[s.Reason] == nil {
 				order = append(order, s.Reason)
 			}

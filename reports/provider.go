@@ -47,7 +47,7 @@ func Provider(w io.Writer, p *simulator.Profile) error {
 }
 
 func waits(p *simulator.Profile) string {
-	const mostShown = 9
+	const mostShown = 5
 	var texts []string
 	for n := 1; n < p.Attempts && n <= min(len(p.Waits), mostShown); n++ {
 		texts = append(texts, p.Waits[n-1].String())
@@ -71,7 +71,11 @@ func disable(p *simulator.Profile) string {
 
 func signature(p *simulator.Profile) string {
 	s := p.Signature
-	return fmt.Sprintf("%s of %s, in %s", s.Scheme, strings.NewReplacer("{{", "{", "}}", "}").Replace(cmp.Or(s.Signs, "{{body}}")), s.Encoding)
+	signed := strings.NewReplacer("{{", "{", "}}", "}").Replace(cmp.Or(s.Signs, "{{body}}"))
+	if n := strings.Count(signed, "{field:"); n > 0 {
+		signed = count(n, "field")
+	}
+	return fmt.Sprintf("%s of %s, in %s", s.Scheme, signed, s.Encoding)
 }
 
 func roles(p *simulator.Profile, event string) string {
@@ -85,4 +89,20 @@ func roles(p *simulator.Profile, event string) string {
 		names = append(names, "lifecycle")
 	}
 	return strings.Join(names, ", ")
+}
+
+// ProviderTable writes the vendors side by side, in Markdown. A star marks what is assumed.
+func ProviderTable(w io.Writer, profiles []*simulator.Profile) {
+	fmt.Fprint(w, "| Provider | Attempts | Timeout | Waits | Success | Disabled after | Signature | Money event |\n|---|---|---|---|---|---|---|---|\n")
+	for _, p := range profiles {
+		cell := func(fact, text string) string {
+			if f, _ := p.Facts.Get(fact); f.Assumed != "" {
+				text += ` \*`
+			}
+			return text
+		}
+		fmt.Fprintf(w, "| `%s` | %s | %s | %s | %s | %s | %s | `%s` |\n", p.Name,
+			cell("attempts", fmt.Sprint(p.Attempts)), cell("timeout", p.Timeout.String()), cell("waits", waits(p)),
+			cell("success", strings.Join(p.Success, ", ")), cell("disable", disable(p)), cell("signature", signature(p)), p.Roles.Money)
+	}
 }

@@ -177,7 +177,9 @@ func (p *Plan) choices(name string, spec EventSpec) ([]choice, error) {
 		if stage.Subscribed != nil {
 			return nil, Lack("the receiver subscribes to listed types only")
 		}
-		kind = profile.UnknownKind()
+		if kind = profile.UnknownKind(); !kind.Carries("type") {
+			return nil, Lack(profile.Name + " names no type in its events")
+		}
 	case Money:
 		kind = stage.money()
 	case Handshake:

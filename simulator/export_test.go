@@ -1,3 +1,6 @@
 package simulator
 
-var CheckLocal = checkLocal
+var (
+	CheckLocal = checkLocal
+	SignAt     = (*Sender).signAt
+)

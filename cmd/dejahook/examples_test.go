@@ -36,6 +36,11 @@ var _ = Describe("the examples", func() {
 		Entry(nil, "node", "node"),
 	)
 
+	It("reconcile by pull, in Go", func() {
+		result := example("go").runs(0, "--require", "reconciles", "--only", "webhook-and-pull,webhook-during-pull,pulled-refund,void,retry-after,outage")
+		Expect(result.Scenarios).To(And(HaveLen(6), HaveEach(HaveField("Verdict", verdict.Pass))))
+	})
+
 	It("pass as two containers on PostgreSQL", func() {
 		needDocker()
 		result := example("containers", "DATABASE_URL="+Database("postgres")).runs(0, required...)

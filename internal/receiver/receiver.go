@@ -25,6 +25,8 @@ type Options struct {
 	Traits   []Trait
 	// Downstream is a URL to call for each debit, and Mail an SMTP address to send a receipt to.
 	Downstream, Mail string
+	// API is the URL of Octane's pull API, which a request to /sync reconciles with.
+	API string
 }
 
 // Config returns a dejahook.yaml for the receiver at urls, which ends inside its effects.
@@ -110,6 +112,9 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 }
 
 func (r *Receiver) receive(req *http.Request) error {
+	if req.URL.Path == "/sync" {
+		return r.sync()
+	}
 	body, err := io.ReadAll(req.Body)
 	if err != nil {
 		return refusal(http.StatusBadRequest)

@@ -53,6 +53,15 @@ const (
 	NewAckEachTime     Trait = "new-ack-each-time"
 )
 
+// Faults of the sync with Octane's pull API.
+const (
+	SyncHasOwnKeys    Trait = "sync-has-own-keys"
+	SyncReadsOnePage  Trait = "sync-reads-one-page"
+	SyncIgnoresVoids  Trait = "sync-ignores-voids"
+	SyncRetriesAtOnce Trait = "sync-retries-at-once"
+	SyncSkipsRefunds  Trait = "sync-skips-refunds"
+)
+
 // Habits of correct receivers.
 const (
 	LaggingQueue  Trait = "lagging-queue"

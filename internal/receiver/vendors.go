@@ -112,7 +112,7 @@ func (r *Receiver) key(e event, h http.Header, body []byte) string {
 		return hex.EncodeToString(sum[:])
 	case r.has(KeyTooBroad):
 		return e.Account + e.Amount + e.Second
-	case r.has(KeyOnObject):
+	case r.has(KeyOnObject), r.API != "" && !r.has(SyncHasOwnKeys):
 		return e.Object
 	}
 	return e.Key
