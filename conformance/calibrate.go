@@ -27,7 +27,8 @@ type calibration struct {
 	*playing
 	r *run
 	// trails holds the samples of each round, in the order sent.
-	trails [][]*sample
+	trails  [][]*sample
+	greeted time.Time
 	// stranger is an event that is never sent.
 	stranger *sample
 
@@ -84,6 +85,7 @@ func (c *calibration) run(ctx context.Context) error {
 	if tooSlow, err := c.greet(ctx); tooSlow || err != nil {
 		return err
 	}
+	c.greeted = time.Now()
 	group, sending := errgroup.WithContext(ctx)
 	for _, trail := range c.trails {
 		group.Go(func() error { return c.follow(sending, trail) })
@@ -275,7 +277,7 @@ func (c *calibration) awaitMoves(ctx context.Context, s *sample) (err error) {
 			if c.arrived(i, s) {
 				c.noteMove(i, s, previous != nil && !slices.Equal(previous[i], s.after[i]), readAt.Sub(sent))
 			} else if slices.Contains(c.r.Effects[i].On, s.event.Kind) {
-				waiting = waiting || c.r.quietFor(sent) < c.patience(i, s.event.Kind) || (!drained && time.Since(sent) < drainLimit)
+				waiting = waiting || c.r.quietFor(sent) < c.patience(i, s.event.Kind, sent) || (!drained && time.Since(sent) < drainLimit)
 			}
 		}
 		if !waiting {
@@ -311,16 +313,20 @@ func (c *calibration) noteMove(i int, s *sample, late bool, after time.Duration)
 }
 
 // patience is long while a probe could still be blind to the event, and short once it is known to see.
-func (c *calibration) patience(i int, kind *simulator.EventKind) time.Duration {
+// While nothing has come late, the long wait is shared by a trail's events, so that a blind probe is told soon.
+func (c *calibration) patience(i int, kind *simulator.EventKind, sent time.Time) time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	effect, moved := c.r.Effects[i], c.moved[i]
 	mayNot := effect.Expect == verdict.ExpectNewest || slices.Contains(effect.Maybe, kind) || effect.MaxPerAccount > 0
-	patience := max(c.r.Settle, 3*c.lag)
-	if sees := slices.Contains(moved, kind) || (mayNot && len(moved) > 0); !sees || c.lag > pollInterval {
-		patience = max(patience, blindPatience)
+	switch long := max(c.r.Settle, 3*c.lag, blindPatience); {
+	case c.lag > pollInterval:
+		return long
+	case slices.Contains(moved, kind) || (mayNot && len(moved) > 0):
+		return c.r.Settle
+	default:
+		return max(long-sent.Sub(c.greeted), c.r.Settle/2)
 	}
-	return patience
 }
 
 // readEnds reads the last sample of each trail again, now that the others have had their time.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
@@ -19,7 +20,8 @@ type delivery struct {
 	riders []*verdict.Delivery
 	round  *round
 	// spoiled reports whether the run itself made the last attempt fail. It may be nil.
-	spoiled func() bool
+	spoiled    func() bool
+	retryAfter time.Duration
 }
 
 // spread gives fractions of the receiver's latency, so that successive rounds cut in at different points.
@@ -65,9 +67,10 @@ func (d *delivery) try(ctx context.Context) {
 		return
 	}
 	if d.spoiled != nil && d.spoiled() {
-		d.Excuse()
+		d.Excuse("cut short on purpose")
 	}
 	last := &d.Attempts[len(d.Attempts)-1]
+	d.retryAfter = simulator.RetryAfter(last.Header)
 	last.Header, d.record.Attempts = nil, d.Attempts
 	for _, rider := range d.riders {
 		rider.Attempts = d.Attempts
@@ -99,9 +102,27 @@ func (d *delivery) retry(ctx context.Context) error {
 		if last.Outcome == simulator.Sabotaged {
 			requests = 1
 		}
-		if err := d.round.run.gate.hold(ctx, requests, func() error { d.try(ctx); return nil }); err != nil || len(d.Attempts) == made {
+		if err := d.round.run.gate.hold(ctx, requests, func() error { d.try(ctx); return d.outwaitRateLimit(ctx) }); err != nil || len(d.Attempts) == made {
 			return err
 		}
+	}
+	return nil
+}
+
+// outwaitRateLimit gives a delivery whose last attempt met a rate limit one more, after a silence.
+// The run sends faster than a vendor would, so only a refusal after that is the receiver's own.
+func (d *delivery) outwaitRateLimit(ctx context.Context) error {
+	r, last := d.round.run, d.Attempts[len(d.Attempts)-1]
+	const hopeless = 3
+	if last.Status != http.StatusTooManyRequests || !d.Spent() || r.silencesWasted.Load() >= hopeless {
+		return nil
+	}
+	d.Excuse("under the run's own load, not counted")
+	if err := simulator.Sleep(ctx, min(max(d.retryAfter, simulator.ShortestWait), DefaultMaxWait)); err != nil {
+		return err
+	}
+	if d.try(ctx); !d.Delivered() {
+		r.silencesWasted.Add(1)
 	}
 	return nil
 }

@@ -19,7 +19,7 @@ import (
 const (
 	probeTimeout  = 10 * time.Second
 	probesAtOnce  = 4
-	probeAttempts = 4
+	probeAttempts = 5
 )
 
 // observer is the part of a run that reads probes.
@@ -123,7 +123,7 @@ func (r *run) ask(ctx context.Context, state *probeState, call func(context.Cont
 		if err == nil || try == probeAttempts || !state.trusted.Load() {
 			return cmp.Or(ctx.Err(), err)
 		}
-		if err := simulator.Sleep(ctx, time.Duration(try*try)*20*time.Millisecond); err != nil {
+		if err := simulator.Sleep(ctx, time.Duration(try*try*try)*20*time.Millisecond); err != nil {
 			return err
 		}
 	}

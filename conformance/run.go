@@ -31,7 +31,9 @@ type run struct {
 	latency time.Duration
 	lessons []string
 
-	killTook time.Duration // of the last crash; only one is under way at a time
+	// silencesWasted counts the times that waiting out a 429 did not help.
+	silencesWasted atomic.Int64
+	killTook       time.Duration // of the last crash; only one is under way at a time
 
 	progressMu sync.Mutex
 	progress   Progress
@@ -112,7 +114,7 @@ func newRun(suite Suite) *run {
 	r.pace = simulator.Pace{MaxWait: r.MaxWait, MaxAttempts: r.MaxAttempts, Operator: true}
 	r.gate = newGate(r.InFlight)
 	r.history = verdict.History{Profile: r.profile, Seed: r.Seed, Required: r.Required, Redact: r.Redact}
-	r.observer.init(r.Effects)
+	r.init(r.Effects)
 	return r
 }
 

@@ -12,6 +12,7 @@ import (
 
 	. "github.com/onsi/ginkgo/v2"
 	. "github.com/onsi/gomega"
+	"golang.org/x/time/rate"
 
 	"github.com/dejahook/dejahook/conformance"
 	"github.com/dejahook/dejahook/conformance/verdict"
@@ -54,7 +55,7 @@ var _ = Describe("a verdict can be trusted", func() {
 			Expect(result.Scenarios).To(BeEmpty())
 		},
 		Entry("a wrong secret", trial{edit: []string{receiver.Secret, "whsec_b3RoZXI="}}, "^signature refused"),
-		Entry("a redirect", trial{wrap: func(http.Handler) http.Handler { return http.RedirectHandler("/hook/", 308) }}, "redirect"),
+		Entry("a redirect", trial{wrap: func(http.Handler) http.Handler { return http.RedirectHandler("/hook/", http.StatusPermanentRedirect) }}, "redirect"),
 		Entry("a wrong path", trial{wrap: func(http.Handler) http.Handler { return http.NotFoundHandler() }}, "404.*path"),
 		Entry("HTTPS to a plain port", trial{edit: []string{"http://", "https://"}}, "unreachable"),
 		Entry("a blind probe", trial{edit: []string{"ledger where object", "ledger where account"}}, `dejahook.yaml:7: probe debit: blind probe`),
@@ -131,6 +132,28 @@ var _ = Describe("a verdict can be trusted", func() {
 		result := t.run(ctx)
 		passes(result)
 		Expect(findings(result, verdict.Warning)).To(ContainElement("burst in-time"))
+	})
+
+	It("does not blame a receiver for limiting the run's rate, but does for a 429 that never ends", func(ctx context.Context) {
+		limiter := rate.NewLimiter(20, 20)
+		t := with("iosor")
+		t.only, t.wrap = []string{"concurrent-events", "concurrent-duplicates"}, before(func(w http.ResponseWriter, _ *http.Request) bool {
+			over := !limiter.Allow()
+			if over {
+				w.WriteHeader(http.StatusTooManyRequests)
+			}
+			return over
+		})
+		t.edit = []string{"[message.delivered, message.received]", "[message.delivered]"}
+		passes(t.run(ctx))
+
+		t.only, t.wrap = []string{"large-body"}, before(func(w http.ResponseWriter, r *http.Request) bool {
+			if r.ContentLength > 9000 {
+				w.WriteHeader(http.StatusTooManyRequests)
+			}
+			return r.ContentLength > 9000
+		})
+		Expect(t.run(ctx).Broke()).To(ConsistOf(verdict.Acknowledged))
 	})
 
 	It("forgives a cold start", func(ctx context.Context) {

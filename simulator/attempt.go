@@ -48,7 +48,7 @@ func (a Attempt) String() string {
 		return fmt.Sprintf("timed out (no answer in %d ms)", ms)
 	case a.Outcome == Sabotaged && a.Status != 0:
 		return fmt.Sprintf("%d in %d ms, answer dropped", a.Status, ms)
-	case a.Outcome == Sabotaged:
+	case a.Outcome == Sabotaged && a.Err == nil:
 		return fmt.Sprintf("connection cut after %d ms", ms)
 	case a.Err != nil:
 		return a.Err.Error()

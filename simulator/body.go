@@ -215,10 +215,10 @@ func (f *frame) renderEvent() []byte {
 			f.extra = field("note", unicodeText)
 		}
 	case Large:
-		room := p.LargestBody - len(kind.body.render(nil, f)) - len(field("note", ""))
+		room := p.LargestBody - len(kind.body.render(f)) - len(field("note", ""))
 		f.extra = field("note", strings.Repeat("x", max(room, 0)))
 	}
-	body := kind.body.render(nil, f)
+	body := kind.body.render(f)
 	if f.event.Shape == Spaced {
 		var spaced bytes.Buffer
 		if json.Indent(&spaced, body, "", "   ") == nil {

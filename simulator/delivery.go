@@ -3,6 +3,7 @@ package simulator
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
@@ -117,7 +118,7 @@ func (d *Delivery) Try(ctx context.Context) (Attempt, error) {
 	}
 	d.stopped = holdsAny(a.Header, p.Retry.StopHeader)
 	if d.notBefore = 0; p.Retry.After {
-		d.notBefore = retryAfter(a.Header)
+		d.notBefore = RetryAfter(a.Header)
 	}
 	return a, nil
 }
@@ -126,7 +127,8 @@ func holdsAny(answer http.Header, headers yamlfile.Map[string]) bool {
 	return slices.ContainsFunc(headers, func(h yamlfile.Entry[string]) bool { return strings.EqualFold(answer.Get(h.Key), h.Value) })
 }
 
-func retryAfter(answer http.Header) time.Duration {
+// RetryAfter returns the wait that an answer asks for, or 0.
+func RetryAfter(answer http.Header) time.Duration {
 	if date, err := http.ParseTime(answer.Get("Retry-After")); err == nil {
 		return time.Until(date)
 	}
@@ -150,15 +152,26 @@ func (r RetryRule) reason(a Attempt) string {
 }
 
 // Excuse marks the last attempt as spoiled by the caller, who killed the receiver under it, say.
-func (d *Delivery) Excuse() {
+func (d *Delivery) Excuse(why string) {
 	if last := &d.Attempts[len(d.Attempts)-1]; last.Outcome != Acknowledged && last.Outcome != Cancelled {
-		last.Outcome, last.Status = Sabotaged, 0
+		last.Err, last.Outcome, last.Status = fmt.Errorf("%s, %s", last, why), Sabotaged, 0
 	}
 }
 
 // Delivered reports whether the last attempt was acknowledged.
 func (d *Delivery) Delivered() bool {
 	return len(d.Attempts) > 0 && d.Attempts[len(d.Attempts)-1].Outcome == Acknowledged
+}
+
+// Spent reports whether the delivery has had all its attempts.
+func (d *Delivery) Spent() bool {
+	spent, pace := 0, d.endpoint.Pace
+	for _, a := range d.Attempts {
+		if a.Outcome != Sabotaged || !pace.Operator {
+			spent++
+		}
+	}
+	return spent >= pace.Attempts(d.first.profile)
 }
 
 // Due returns when the next attempt is to start, on the vendor's clock. When there is none, it
@@ -168,14 +181,8 @@ func (d *Delivery) Due() (at time.Time, again bool) {
 		return at, false
 	}
 	p, pace := d.first.profile, d.endpoint.Pace
-	spent := 0
-	for _, a := range d.Attempts {
-		if a.Outcome != Sabotaged || !pace.Operator {
-			spent++
-		}
-	}
 	unretried := p.Retry.On != nil && !pace.Operator && !slices.Contains(p.Retry.On, d.Attempts[len(d.Attempts)-1].Outcome)
-	if d.Delivered() || d.stopped || unretried || spent >= pace.Attempts(p) {
+	if d.Delivered() || d.stopped || unretried || d.Spent() {
 		d.over = true
 		d.endpoint.record(d.Delivered())
 		return at, false

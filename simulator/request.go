@@ -86,7 +86,7 @@ func (s *Sender) signAt(m Message, now time.Time) Request {
 	}
 	for _, h := range templates {
 		if m.Fault != NoSignature || !h.value.uses("signature") {
-			r.set(h.name, string(h.value.render(nil, f)))
+			r.set(h.name, string(h.value.render(f)))
 		}
 	}
 	for _, h := range s.headers {

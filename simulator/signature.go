@@ -58,7 +58,7 @@ func (s *Signature) SignsTime() bool { return s.Window > 0 && s.signs.uses("ts")
 
 // digest signs the frame. A scheme other than the profile's own serves a legacy header.
 func (s *Signature) digest(f *frame, k key, scheme string) string {
-	sum := k.sign(cmp.Or(scheme, s.Scheme), s.signs.render(nil, f))
+	sum := k.sign(cmp.Or(scheme, s.Scheme), s.signs.render(f))
 	if s.Encoding == "base64" {
 		return base64.StdEncoding.EncodeToString(sum)
 	}

@@ -112,7 +112,7 @@ type frame struct {
 	extra     string // the fields that the event's Shape adds
 }
 
-func (t template) render(out []byte, f *frame) []byte {
+func (t template) render(f *frame) (out []byte) {
 	for _, s := range t {
 		out = append(out, s.literal...)
 		switch s.name {

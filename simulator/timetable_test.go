@@ -67,13 +67,12 @@ func (b *bench) dial(context.Context, string, string) (net.Conn, error) {
 	return client, nil
 }
 
-func (b *bench) deliver(times int) (last *simulator.Delivery) {
+func (b *bench) deliver(times int) {
 	p := b.Sender.Profile()
 	for range times {
-		last = b.Begin(simulator.Message{Event: p.Kind(p.Roles.Money).New()})
-		_ = last.Run(context.Background(), func(simulator.Attempt, time.Duration) {})
+		d := b.Begin(simulator.Message{Event: p.Kind(p.Roles.Money).New()})
+		_ = d.Run(context.Background(), func(simulator.Attempt, time.Duration) {})
 	}
-	return last
 }
 
 func seconds(values ...float64) (durations []time.Duration) {

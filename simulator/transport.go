@@ -119,14 +119,13 @@ func exchange(conn net.Conn, request Request, m Message, limit time.Duration, a 
 func readAnswer(conn net.Conn, a *Attempt) error {
 	reader := bufio.NewReader(io.LimitReader(conn, maxAnswerHeader))
 	for {
-		response, err := http.ReadResponse(reader, nil)
+		response, err := http.ReadResponse(reader, nil) //nolint:bodyclose // closing would read all the rest; the connection is closed instead
 		if err != nil {
 			return err
 		}
 		if response.StatusCode/100 == 1 {
 			continue
 		}
-		// The body is not closed, as that would read all the rest; the connection is closed instead.
 		a.Status, a.Header = response.StatusCode, response.Header
 		a.Answer, err = io.ReadAll(io.LimitReader(response.Body, MaxAnswer))
 		if errors.Is(err, os.ErrDeadlineExceeded) {

@@ -17,10 +17,10 @@ import (
 )
 
 var _ = Describe("the transport", func() {
-	attempt := func(target simulator.Target, m simulator.Message) simulator.Attempt {
+	attempt := func(target simulator.Target, start *simulator.Barrier) simulator.Attempt {
 		p := Must(simulator.Load("echonova-v1"))
-		target.Secret, m.Event = secret, p.Kind("job.completed").New()
-		return Must(simulator.NewSender(p, target)).Attempt(context.Background(), m)
+		target.Secret = secret
+		return Must(simulator.NewSender(p, target)).Attempt(context.Background(), simulator.Message{Event: p.Kind("job.completed").New(), Start: start})
 	}
 	serve := func(h http.HandlerFunc) simulator.Target {
 		server := httptest.NewServer(h)
@@ -34,11 +34,11 @@ var _ = Describe("the transport", func() {
 		server.StartTLS()
 		defer server.Close()
 		target := simulator.Target{URLs: []string{server.URL}, Headers: []simulator.Header{{Name: "X-Tenant", Value: "acme"}}}
-		Expect(attempt(target, simulator.Message{}).Err).To(MatchError(simulator.ErrTLS))
+		Expect(attempt(target, nil).Err).To(MatchError(simulator.ErrTLS))
 
 		target.RootCAs = x509.NewCertPool()
 		target.RootCAs.AddCert(server.Certificate())
-		Expect(attempt(target, simulator.Message{})).To(And(HaveField("Outcome", simulator.Acknowledged), HaveField("Answer", []byte("acme"))))
+		Expect(attempt(target, nil)).To(And(HaveField("Outcome", simulator.Acknowledged), HaveField("Answer", []byte("acme"))))
 	})
 
 	It("stops reading an endless answer", func() {
@@ -48,13 +48,13 @@ var _ = Describe("the transport", func() {
 					return
 				}
 			}
-		}), simulator.Message{})
+		}), nil)
 		Expect(a).To(And(HaveField("Outcome", simulator.Acknowledged), HaveField("Answer", HaveLen(simulator.MaxAnswer))))
 	})
 
 	It("fails an attempt whose connection is dropped, and does not send it again", func() {
 		calls := make(chan bool, 9)
-		a := attempt(serve(func(http.ResponseWriter, *http.Request) { calls <- true; panic(http.ErrAbortHandler) }), simulator.Message{})
+		a := attempt(serve(func(http.ResponseWriter, *http.Request) { calls <- true; panic(http.ErrAbortHandler) }), nil)
 		Expect(a.Outcome).To(Equal(simulator.Broken))
 		Expect(calls).To(HaveLen(1))
 	})
@@ -65,7 +65,7 @@ var _ = Describe("the transport", func() {
 		target, barrier := serve(func(http.ResponseWriter, *http.Request) { inside.Done(); inside.Wait() }), simulator.NewBarrier(4)
 		outcomes := make([]simulator.Outcome, 4)
 		for i := range outcomes {
-			racers.Go(func() { outcomes[i] = attempt(target, simulator.Message{Start: barrier}).Outcome })
+			racers.Go(func() { outcomes[i] = attempt(target, barrier).Outcome })
 		}
 		racers.Wait()
 		Expect(outcomes).To(HaveEach(simulator.Acknowledged))

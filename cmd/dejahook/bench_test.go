@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -119,7 +120,7 @@ func BenchmarkServe(b *testing.B) {
 			defer func() { _ = cmd.Process.Signal(os.Interrupt); _ = cmd.Wait(); reportPeak(b, cmd) }()
 			banner, err := bufio.NewReader(stdout).ReadString(',')
 			check(b, err)
-			control := strings.TrimSuffix(banner[strings.Index(banner, "http"):], ",") + "/_dejahook"
+			control := regexp.MustCompile(`http[^,]+`).FindString(banner) + "/_dejahook"
 			read := func(response *http.Response, err error) gjson.Result {
 				check(b, err)
 				defer response.Body.Close()

@@ -49,7 +49,7 @@ func (p Pick) From(answer []byte) (conformance.Answer, error) {
 	}
 	var records []string
 	for _, item := range value.Array() { // null gives none, and any other lone value gives one
-		if record := p.record(item); record != "" && record != "{}" {
+		if record := p.record(item); record != "" && record != "{}" && item.Type != gjson.False {
 			records = append(records, record)
 		}
 	}

@@ -73,7 +73,7 @@ func (t *trial) explainSum(o observation, d dues, got decimal.Decimal, read stri
 		want = o.total(d.optional)
 	}
 	off, all := got.Sub(want), slices.Concat(d.owed, d.optional)
-	detail := fmt.Sprintf("%s moved by %s for %s, not by %s", o.Name, got, o.Group.Key, want)
+	detail := fmt.Sprintf("%s moved by %s for %s, not by %s", o.Name, got, o.Key, want)
 	doubled := slices.ContainsFunc(all, func(event *simulator.Event) bool {
 		amount := o.stored(event)
 		most := decimal.NewFromInt(int64(max(t.fateOfFact(o, event).copies, 2) + len(d.others)))
@@ -93,6 +93,6 @@ func (t *trial) explainSum(o observation, d dues, got decimal.Decimal, read stri
 	case o.Expect == ExpectBalance:
 		t.breach(o, Exact, false, read, detail)
 	default:
-		t.breach(o, Exact, got.IsZero(), read, fmt.Sprintf("%s holds %s for %s, not %s", o.Name, got, o.Group.Key, want))
+		t.breach(o, Exact, got.IsZero(), read, fmt.Sprintf("%s holds %s for %s, not %s", o.Name, got, o.Key, want))
 	}
 }

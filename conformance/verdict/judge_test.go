@@ -87,6 +87,18 @@ var _ = Describe("Judge", func() {
 		Expect(judge().Broke()).To(ConsistOf(verdict.Once))
 	})
 
+	DescribeTable("reads a probe that sums over an account's events",
+		func(sum string, broken []verdict.Rule) {
+			send(5, ack, ack)
+			send(7, ack)
+			read(verdict.Effect{Name: "sum", Expect: verdict.ExpectOnce, Amount: true}, sum)
+			Expect(judge().Broke()).To(ConsistOf(broken))
+		},
+		Entry(nil, "-1200", nil),
+		Entry(nil, "-1700", []verdict.Rule{verdict.Once}),
+		Entry(nil, "-700", []verdict.Rule{verdict.NotLost}),
+	)
+
 	DescribeTable("holds a capped effect to its cap",
 		func(records []string, broken []verdict.Rule) {
 			send(1, ack)

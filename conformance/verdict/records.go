@@ -98,8 +98,12 @@ func (t *trial) judgeRecords(o observation) error {
 		t.forgeryWorked(o, d.forged[0], read)
 	case count > most:
 		t.breach(o, Once, false, read, o.tooOften(count, most, d))
+	case o.Amount && count == 1 && len(d.owed) > 1 && o.Records == 1 && o.sumsAtLeast(d.owed):
+		if sum, _ := Sum(o.reading.Records); !o.someSum(d.optional, sum.Sub(o.total(d.owed))) { // sumsAtLeast has read it
+			t.explainSum(o, d, sum, sum.String())
+		}
 	case count < least:
-		t.lost(o, d.owed, read, fmt.Sprintf("%s: %d of %s for %s", o.Name, count, plural(least, "record"), o.Group.Key))
+		t.lost(o, d.owed, read, fmt.Sprintf("%s: %d of %s for %s", o.Name, count, plural(least, "record"), o.Key))
 	case o.Amount && count > 0:
 		if err := t.judgeAmounts(o, d, count); err != nil {
 			return err
@@ -111,8 +115,15 @@ func (t *trial) judgeRecords(o observation) error {
 	return nil
 }
 
+// sumsAtLeast reports whether the records could be a probe's own sum over the events.
+func (o observation) sumsAtLeast(events []*simulator.Event) bool {
+	sum, err := Sum(o.reading.Records)
+	one := func(e *simulator.Event) bool { return o.stored(e).Equal(sum) }
+	return err == nil && !slices.ContainsFunc(events, one) && sum.Abs().GreaterThanOrEqual(o.total(events).Abs())
+}
+
 func (o observation) tooOften(count, most int, d dues) string {
-	message := fmt.Sprintf("%s happened %s for %s", o.Name, plural(count, "time"), o.Group.Key)
+	message := fmt.Sprintf("%s happened %s for %s", o.Name, plural(count, "time"), o.Key)
 	if most != 1 {
 		message += fmt.Sprintf(", not %d", most)
 	}
@@ -126,7 +137,7 @@ func (o observation) tooOften(count, most int, d dues) string {
 }
 
 func (t *trial) forgeryWorked(o observation, event *simulator.Event, read string) {
-	t.breach(o, Authentic, false, read, fmt.Sprintf("a forgery (%s) caused %s for %s", t.fates[event].forgery, o.Name, o.Group.Key))
+	t.breach(o, Authentic, false, read, fmt.Sprintf("a forgery (%s) caused %s for %s", t.fates[event].forgery, o.Name, o.Key))
 }
 
 // lost reports missing effects. Where a forgery went ahead of the event, the forgery blocked it.
@@ -172,7 +183,7 @@ func (t *trial) judgeAmounts(o observation, d dues, count int) error {
 			continue
 		}
 		if o.Records > 1 {
-			t.breach(o, Exact, value.IsZero(), record, fmt.Sprintf("%s holds %s for %s, and %s was sent", o.Name, record, o.Group.Key, want[0]))
+			t.breach(o, Exact, value.IsZero(), record, fmt.Sprintf("%s holds %s for %s, and %s was sent", o.Name, record, o.Key, want[0]))
 		} else {
 			t.explainSum(o, d, sum, fmt.Sprintf("%s, %s in all", plural(count, "record"), sum))
 		}

@@ -50,7 +50,7 @@ func (t *trial) judgeState(o observation) {
 			return
 		}
 	}
-	switch detail := fmt.Sprintf("%s is %q for %s, not %q", o.Name, got, o.Group.Key, allowed[0]); {
+	switch detail := fmt.Sprintf("%s is %q for %s, not %q", o.Name, got, o.Key, allowed[0]); {
 	case newest == nil: // a refused event may leave a trace, such as a row marked failed
 	case got == blank && !slices.Contains(sent, got), t.fates[newest].forgery != "":
 		t.lost(o, []*simulator.Event{newest}, got, detail)

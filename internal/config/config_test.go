@@ -52,7 +52,7 @@ var _ = Describe("a config", func() {
 		func(old, replacement, want string) {
 			Expect(load(strings.Replace(good, old, replacement, 1), config.Flags{})).Error().To(MatchError(MatchRegexp("dejahook.yaml:" + want)))
 		},
-		Entry(nil, "receiver:", "reciever:", `2: unknown key "reciever"; did you mean "receiver"`),
+		Entry(nil, "receiver:", "receivr:", `2: unknown key "receivr"; did you mean "receiver"`),
 		Entry(nil, "octane", "octan", `1: .*did you mean "octane"`),
 		Entry(nil, "TEST_SECRET", "UNSET_ONE", `4: the variable UNSET_ONE is not set; run 'export`),
 		Entry(nil, "3s", "3", `10: settle: "3" is not a duration; write`),

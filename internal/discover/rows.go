@@ -126,12 +126,12 @@ func (t *table) read(ctx context.Context, db *database.DB, ids []string) (err er
 
 // fitting returns a test for the ids that a column of some type can hold.
 func fitting(columnType string) func(string) bool {
-	switch {
-	case columnType == "uuid":
+	switch columnType {
+	case "uuid":
 		return uuidText.MatchString
-	case columnType == "bigint":
+	case "bigint":
 		return wholeNumber.MatchString
-	case columnType == "integer", columnType == "int":
+	case "integer", "int":
 		return func(id string) bool { _, err := strconv.ParseInt(id, 10, 32); return err == nil }
 	}
 	isText := columnType == "" || ((strings.Contains(columnType, "char") || strings.Contains(columnType, "text")) && !strings.HasSuffix(columnType, "[]"))

@@ -67,7 +67,7 @@ var _ = Describe("what is made from the code", func() {
 					Expect(validate(format, block)).To(Succeed(), block)
 				}
 			}
-			Expect(validate(format, "nmae: x")).NotTo(Succeed())
+			Expect(validate(format, "unheard_of: x")).NotTo(Succeed())
 		},
 		Entry(nil, "config", "examples/*/dejahook.yaml", "README.md", "docs/config.md", "docs/applications.md", "docs/vendor-side.md"),
 		Entry(nil, "profile", "simulator/profiles/*.yaml", "docs/providers.md"),
