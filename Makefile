@@ -4,7 +4,7 @@ GINKGO = go tool ginkgo --procs=6 --keep-going --timeout=9m --silence-skips --no
 SEED ?= 1
 export RAPID_SEED = $(SEED)
 
-.PHONY: build test lint generate trials bench
+.PHONY: build test lint generate soak trials bench
 
 build:
 	go build ./cmd/dejahook
@@ -22,6 +22,12 @@ lint:
 # Rewrites the files that are made from the code: schemas/ and the tables in docs/.
 generate:
 	DEJAHOOK_GENERATE=1 go test ./internal/schemas
+
+# Ten minutes of generated histories must find nothing in the correct example.
+soak:
+	go build -o examples/go/receiver ./examples/go
+	rm -f examples/go/app.db*
+	WEBHOOK_SECRET=example-secret go run ./cmd/dejahook explore --config examples/go/dejahook.yaml --duration 10m
 
 # Each faulty and each unusual receiver, 20 times, with one core kept busy.
 trials:

@@ -100,7 +100,7 @@ func (c *calibration) run(ctx context.Context) error {
 	}
 	c.Took = time.Since(c.started)
 	r.history.Scenarios = append(r.history.Scenarios, c.Playing)
-	r.watch, r.latency = max(r.Settle, 3*c.lag), c.medianLatency()
+	r.watch, r.lag, r.latency = max(r.Settle, 3*c.lag), c.lag, c.medianLatency()
 	r.lastArrival.Store(0)
 	return r.readRounds(ctx, c.Rounds...)
 }

@@ -75,6 +75,9 @@ func (d *delivery) try(ctx context.Context) {
 	for _, rider := range d.riders {
 		rider.Attempts = d.Attempts
 	}
+	if last.Outcome != simulator.Acknowledged && last.Outcome != simulator.Sabotaged {
+		d.round.playing.setbacks.Add(1)
+	}
 	switch {
 	case last.Outcome == simulator.TimedOut && d.round.playing.plan != nil:
 		d.round.playing.timeouts.Add(1)

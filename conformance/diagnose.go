@@ -119,9 +119,11 @@ func (c *calibration) checkBlank(i int, records, other []string) error {
 
 // checkStranger finds a probe that has moved for a key that nothing was sent for.
 func (c *calibration) checkStranger(ctx context.Context) (err error) {
+	started := time.Now()
 	if c.stranger.after, err = c.readAll(ctx, c.stranger.event); err != nil {
 		return err
 	}
+	c.r.readTook = time.Since(started)
 	for i := range c.r.Effects {
 		if c.stranger.movedProbe(i) {
 			return c.r.Effects[i].blame(fmt.Errorf("it ignores its key: it moved for an object that nothing was sent for; %s", keyAdvice))

@@ -27,9 +27,11 @@ type run struct {
 	observer
 
 	// Set by calibration.
-	stage   scenarios.Stage
-	latency time.Duration
-	lessons []string
+	stage        scenarios.Stage
+	latency, lag time.Duration
+	// readTook is how long all the probes take for one event.
+	readTook time.Duration
+	lessons  []string
 
 	// silencesWasted counts the times that waiting out a 429 did not help.
 	silencesWasted atomic.Int64
@@ -45,9 +47,10 @@ type playing struct {
 	plan     *scenarios.Plan
 	endpoint *simulator.Endpoint
 	rounds   sync.WaitGroup
-	timeouts atomic.Int64
-	started  time.Time
-	judged   bool
+	// setbacks counts the attempts that failed by themselves, and timeouts those that were late.
+	setbacks, timeouts atomic.Int64
+	started            time.Time
+	judged             bool
 
 	mu sync.Mutex // guards Err
 }
@@ -173,119 +176,6 @@ func (r *run) newPlaying(scenario *scenarios.Scenario, plan *scenarios.Plan) *pl
 		Playing: &verdict.Playing{Scenario: scenario}, plan: plan, started: time.Now(),
 		endpoint: &simulator.Endpoint{Sender: r.Sender, Pace: r.pace},
 	}
-}
-
-// playAll plays the disruptive scenarios one by one, and then the others side by side. The
-// disruptive ones go first so that their retries and their settling overlap the rest, which no
-// crash can then touch.
-func (r *run) playAll(ctx context.Context, c *calibration, all []*playing) {
-	var sending, watching sync.WaitGroup
-	sent := make(chan struct{})
-	calm := slices.DeleteFunc(slices.Clone(all), func(p *playing) bool { return p.plan.Disruptive() })
-	for _, p := range all {
-		if p.plan.Disruptive() {
-			r.launchRounds(ctx, p)
-			p.fail(r.syncAfterCrash(ctx, p))
-		}
-	}
-	watching.Go(func() { c.revisit(ctx, len(calm) < len(all) && r.Receiver != nil) })
-
-	var patient sync.WaitGroup
-	for _, p := range calm {
-		if p.plan.Patient() {
-			patient.Go(func() { r.launchRounds(ctx, p) })
-		}
-	}
-	patient.Wait()
-	for _, p := range all {
-		sending.Add(1)
-		watching.Go(func() {
-			if !p.plan.Disruptive() && !p.plan.Patient() {
-				r.launchRounds(ctx, p)
-			}
-			p.rounds.Wait()
-			p.Took = time.Since(p.started)
-			r.report(func(progress *Progress) { progress.Finished = "sent " + p.Scenario.Name })
-			sending.Done()
-			r.observe(ctx, p, sent)
-		})
-	}
-	sending.Wait()
-	close(sent)
-	r.report(func(p *Progress) { p.Doing = "watching for late effects" })
-	watching.Wait()
-	r.sweep(ctx, all)
-}
-
-// launchRounds starts each round when the one before has sent all that it can without waiting.
-func (r *run) launchRounds(ctx context.Context, p *playing) {
-	p.started = time.Now()
-	for i := 0; i < p.plan.Rounds() && ctx.Err() == nil; i++ {
-		if r.huntedEnough(p, i) {
-			r.report(func(progress *Progress) { progress.Rounds -= p.plan.Rounds() - i })
-			return
-		}
-		round := r.newRound(p, p.plan.Draw(i), i)
-		p.Rounds = append(p.Rounds, round.Round)
-		next := make(chan struct{})
-		yield := sync.OnceFunc(func() { close(next) })
-		p.rounds.Go(func() {
-			if p.plan.Disruptive() {
-				p.fail(round.play(ctx, func() {}))
-			} else {
-				p.fail(round.play(ctx, yield))
-			}
-			yield()
-			round.retries.Wait()
-			r.report(func(progress *Progress) { progress.Played++ })
-		})
-		<-next
-	}
-}
-
-// huntedEnough ends the repeats early on a slow receiver, whose races are the easier to hit.
-func (r *run) huntedEnough(p *playing, played int) bool {
-	const leastRounds, budget, mostTimeouts = 10, 10 * time.Second, 8
-	if played < p.plan.Variants() || p.plan.Disruptive() {
-		return false
-	}
-	return p.timeouts.Load() >= mostTimeouts || (played >= leastRounds && time.Since(p.started) > budget+r.Settle)
-}
-
-// confirmSlowness plays again, with nothing else going on, a round that missed a deadline.
-func (r *run) confirmSlowness(ctx context.Context, all []*playing) {
-	for _, p := range all {
-		if p.Confirmed() {
-			return // the same slowness elsewhere would teach nothing new
-		}
-		late := slices.IndexFunc(p.Rounds, func(round *verdict.Round) bool { return round.Timeouts() > 0 && !round.Solo })
-		if late < 0 || ctx.Err() != nil {
-			continue
-		}
-		r.report(func(progress *Progress) { progress.Doing = "timing the receiver alone" })
-		for range verdict.Confirmations {
-			round := r.newRound(p, p.redraw(late), late)
-			p.Rounds = append(p.Rounds, round.Round)
-			if p.fail(round.playSolo(ctx)); round.Timeouts() == 0 {
-				break
-			}
-		}
-		if p.Confirmed() {
-			return
-		}
-	}
-}
-
-// redraw returns round i with fresh ids.
-func (p *playing) redraw(i int) scenarios.Round {
-	if p.plan != nil {
-		return p.plan.Draw(i)
-	}
-	var events []*simulator.Event
-	for _, d := range p.Rounds[i].Deliveries {
-		events = append(events, d.Event.Kind.New())
-	}
-	return scenarios.Round{Events: events, Actions: []scenarios.Action{{Send: events}}}
 }
 
 func (r *run) report(change func(*Progress)) {

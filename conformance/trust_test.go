@@ -156,6 +156,17 @@ var _ = Describe("a verdict can be trusted", func() {
 		Expect(t.run(ctx).Broke()).To(ConsistOf(verdict.Acknowledged))
 	})
 
+	It("hunts a race for longer where that costs no time, and not behind a worker", func(ctx context.Context) {
+		for trait, rounds := range map[receiver.Trait]int{receiver.Cents: 3, receiver.LaggingQueue: 1} {
+			t := with("iosor", trait)
+			t.tune = func(s *conformance.Suite) {
+				race := "name: race\nmost_rounds: 3\nevents: {a: {role: money}}\nsteps: [{send: [a, a], order: together}]"
+				s.Quick, s.Scenarios = false, []*scenarios.Scenario{Must(scenarios.Parse("s", []byte(race)))}
+			}
+			Expect(t.run(ctx).Scenarios).To(HaveExactElements(HaveField("Rounds", rounds)))
+		}
+	})
+
 	It("forgives a cold start", func(ctx context.Context) {
 		var once sync.Once
 		t := with("octane")

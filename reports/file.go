@@ -1,16 +1,21 @@
-// Package reports renders a verdict.Result: for a terminal, and as JSON or JUnit files.
+// Package reports renders a verdict.Result: for a terminal, and as JSON, JUnit, HTML or Markdown files.
 package reports
 
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/dejahook/dejahook/conformance/verdict"
 	"github.com/dejahook/dejahook/internal/atomicfile"
@@ -20,6 +25,8 @@ import (
 var formats = map[string]func(io.Writer, *verdict.Result) error{
 	".json": JSON,
 	".xml":  JUnit,
+	".html": HTML,
+	".md":   Markdown,
 }
 
 // JSON writes the result in its stored form.
@@ -29,6 +36,44 @@ func JSON(w io.Writer, r *verdict.Result) error {
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(r)
 }
+
+const maxReport = 256 << 20
+
+// Load reads a JSON report.
+func Load(path string) (*verdict.Result, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(transform.NewReader(io.LimitReader(file, maxReport), unicode.BOMOverride(transform.Nop)))
+	if err != nil {
+		return nil, err
+	}
+	// Text from a stranger's file must not steer a terminal, and JSON can hold control characters only so.
+	data = controlCharacters.ReplaceAllFunc(data, func(match []byte) []byte {
+		if string(match) == `\\` {
+			return match
+		}
+		return []byte(" ")
+	})
+	var r verdict.Result
+	err = json.Unmarshal(data, &r)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, fmt.Errorf("%s:%d: not a JSON report: %w", path, 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("%s: not a JSON report: %w", path, err)
+	case r.Schema > verdict.Schema:
+		return nil, fmt.Errorf("%s: its schema is %d, and this dejahook reads up to %d; upgrade it", path, r.Schema, verdict.Schema)
+	case r.Schema < 1 || !slices.Contains([]verdict.Verdict{verdict.Pass, verdict.Fail, verdict.Error}, r.Verdict):
+		return nil, fmt.Errorf("%s: not a JSON report: it has no schema and verdict; write one with --report FILE.json", path)
+	}
+	return &r, nil
+}
+
+var controlCharacters = regexp.MustCompile(`\\\\|\\[bfnr]|\\u00[0189][0-9a-fA-F]|[\x{7f}-\x{9f}]`)
 
 // CheckPath says, before a run, whether a report can go to path.
 func CheckPath(path string) error {

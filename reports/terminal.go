@@ -120,6 +120,15 @@ func (p printer) verdict(r *verdict.Result) {
 	if r.Verdict == verdict.Error {
 		return
 	}
+	label := p.paint(green, "PASS")
+	if r.Verdict == verdict.Fail {
+		label = p.paint(red, "FAIL")
+	}
+	fmt.Fprintln(p.w, label, summary(r))
+}
+
+// summary says in one line what was run.
+func summary(r *verdict.Result) string {
 	var tally []string
 	for _, outcome := range []struct {
 		verdict verdict.Verdict
@@ -130,15 +139,11 @@ func (p printer) verdict(r *verdict.Result) {
 			tally = append(tally, fmt.Sprint(n, " ", outcome.word))
 		}
 	}
-	label := p.paint(green, "PASS")
-	if r.Verdict == verdict.Fail {
-		label = p.paint(red, "FAIL")
-	}
-	fmt.Fprintf(p.w, "%s %s: %s; %s in %.1f s", label, r.Provider, strings.Join(tally, ", "), count(r.Attempts, "request"), r.Seconds)
+	text := fmt.Sprintf("%s: %s; %s in %.1f s", r.Provider, strings.Join(tally, ", "), count(r.Attempts, "request"), r.Seconds)
 	if r.WatchedSeconds > 0 {
-		fmt.Fprintf(p.w, "; late effects watched for %.1f s", r.WatchedSeconds)
+		text += fmt.Sprintf("; late effects watched for %.1f s", r.WatchedSeconds)
 	}
-	fmt.Fprintf(p.w, "; seed %d\n", r.Seed)
+	return fmt.Sprint(text, "; seed ", r.Seed)
 }
 
 func count(n int, noun string) string {

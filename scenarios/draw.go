@@ -75,6 +75,8 @@ type drawing struct {
 	// seconds holds the label of each event that shares its second.
 	seconds map[*simulator.Event]string
 	prelude []*simulator.Event
+	// dated holds the events whose body gives their time.
+	dated   map[*simulator.Event]bool
 	ages    map[*simulator.Event]time.Duration
 	amounts []int
 }
@@ -84,7 +86,7 @@ func (p *Plan) Draw(i int) Round {
 	d := &drawing{
 		plan: p, random: rand.New(rand.NewPCG(p.seed, uint64(i))), variant: i % p.variants,
 		named: map[string][]*simulator.Event{}, labelled: map[string]*simulator.Event{},
-		seconds: map[*simulator.Event]string{}, ages: map[*simulator.Event]time.Duration{},
+		seconds: map[*simulator.Event]string{}, ages: map[*simulator.Event]time.Duration{}, dated: map[*simulator.Event]bool{},
 	}
 	for n, entry := range p.Scenario.Events {
 		d.drawEvents(entry.Key, entry.Value, pick(d, p.kinds[n]), pick(d, p.shapes[n]))
@@ -117,7 +119,9 @@ func (d *drawing) drawEvents(name string, spec EventSpec, kinds choice, shape si
 	first := len(d.Events)
 	var events []*simulator.Event
 	for range max(spec.Count, 1) {
-		if spec.Repeats != "" {
+		if spec.Body != "" {
+			events = append(events, d.withBody(d.plan.bodies[name], spec))
+		} else if spec.Repeats != "" {
 			events = append(events, d.repeat(d.last(spec.Repeats)))
 		} else {
 			events = append(events, d.life(spec, kinds)...)
@@ -128,6 +132,9 @@ func (d *drawing) drawEvents(name string, spec EventSpec, kinds choice, shape si
 	}
 	for _, e := range events {
 		e.Shape = shape
+		for _, id := range spec.IDs {
+			e.Set(id.Key, id.Value)
+		}
 		d.ages[e], _ = yamlfile.ParseDuration(spec.Age) // check has read it, and none is 0
 		if spec.Second != "" {
 			d.seconds[e] = spec.Second
@@ -168,6 +175,25 @@ func (d *drawing) repeat(original *simulator.Event) *simulator.Event {
 		}
 	}
 	d.Events = append(d.Events, e)
+	return e
+}
+
+// withBody draws an event that has its own body. Nothing is sent ahead of it.
+func (d *drawing) withBody(composer *simulator.Composer, spec EventSpec) *simulator.Event {
+	e := composer.New(time.Time{})
+	if spec.Account != "" {
+		e.Share("account", d.label("account", spec.Account, e))
+	}
+	if spec.Object != "" {
+		e.Share("object", d.label("object", spec.Object, e))
+	}
+	if spec.Of != "" {
+		e.Parent = d.last(spec.Of)
+	}
+	if spec.Repeats != "" {
+		e.Repeats = d.last(spec.Repeats).Fact()
+	}
+	d.Events, d.dated[e] = append(d.Events, e), !e.Time.IsZero()
 	return e
 }
 
@@ -246,6 +272,9 @@ func (d *drawing) setTimes() {
 	// Events that share a second take the last one's, so that each still follows its own parents.
 	shared := map[string]time.Time{}
 	for i, e := range slices.Backward(d.Events) {
+		if d.dated[e] {
+			continue
+		}
 		e.Time = start.Add(time.Duration(i)*time.Second - d.ages[e])
 		if label := d.seconds[e]; label != "" {
 			shared[label] = cmp.Or(shared[label], e.Time)

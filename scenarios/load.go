@@ -21,8 +21,10 @@ import (
 
 // Limits on one scenario.
 const (
-	maxEvents     = 1000
-	maxTogether   = 64
+	// MaxEvents is the limit on the events of one round.
+	MaxEvents = 1000
+	// MaxTogether is the limit on the deliveries of one race.
+	MaxTogether   = 64
 	maxDeliveries = 100_000
 )
 
@@ -102,8 +104,8 @@ func (s *Scenario) check() error {
 	switch {
 	case !scenarioName.MatchString(s.Name):
 		return s.at(errors.New("a name is up to 100 letters, digits, spaces, dots and dashes"), "name")
-	case len(s.Events) == 0 || len(s.Events) > maxEvents:
-		return s.at(fmt.Errorf("a scenario needs 1 to %d events, such as 'events: {a: {role: money}}'", maxEvents), "events")
+	case len(s.Events) == 0 || len(s.Events) > MaxEvents:
+		return s.at(fmt.Errorf("a scenario needs 1 to %d events, such as 'events: {a: {role: money}}'", MaxEvents), "events")
 	case len(s.Steps) == 0:
 		return s.at(errors.New("a scenario needs steps, such as 'steps: [{send: [a, a]}]'"), "steps")
 	}
@@ -137,8 +139,11 @@ func (e EventSpec) check(earlier []string) error {
 	if _, err := yamlfile.ParseDuration(cmp.Or(e.Age, "0")); err != nil {
 		errs = append(errs, fmt.Errorf("age: %w", err))
 	}
-	if e.Count > maxEvents {
-		errs = append(errs, fmt.Errorf("count is past the limit of %d", maxEvents))
+	if e.Body != "" && (e.Type == "" || e.Amount != "") {
+		errs = append(errs, errors.New("a body goes with a type, and holds its own amount"))
+	}
+	if e.Count > MaxEvents {
+		errs = append(errs, fmt.Errorf("count is past the limit of %d", MaxEvents))
 	}
 	for _, name := range []string{e.Of, e.Repeats} {
 		if name != "" {

@@ -58,10 +58,11 @@ type Plan struct {
 	stage    Stage
 	seed     uint64
 	variants int
-	kinds    [][]choice          // for each event, one choice for each of its variants
-	shapes   [][]simulator.Shape // for each event
-	faults   [][]simulator.Fault // for each step
-	orders   []int               // for each step, how many permutations are played
+	kinds    [][]choice                     // for each event, one choice for each of its variants
+	shapes   [][]simulator.Shape            // for each event
+	faults   [][]simulator.Fault            // for each step
+	bodies   map[string]*simulator.Composer // for each event that has its own
+	orders   []int                          // for each step, how many permutations are played
 }
 
 // choice is what one name stands for: a single event, or the states of a lifecycle.
@@ -74,14 +75,14 @@ func (s *Scenario) Plan(stage Stage, seed uint64) (*Plan, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	p := &Plan{Scenario: s, stage: stage, seed: seed, variants: 1}
+	p := &Plan{Scenario: s, stage: stage, seed: seed, variants: 1, bodies: map[string]*simulator.Composer{}}
 	events, deliveries := 0, 0
 	for _, entry := range s.Events {
 		if err := p.addEvent(entry.Key, entry.Value); err != nil {
 			return nil, err
 		}
-		if events += p.size(entry.Value); events > maxEvents {
-			return nil, s.at(fmt.Errorf("past the limit of %d events in a round", maxEvents), "events", entry.Key)
+		if events += p.size(entry.Value); events > MaxEvents {
+			return nil, s.at(fmt.Errorf("past the limit of %d events in a round", MaxEvents), "events", entry.Key)
 		}
 	}
 	for i, step := range s.Steps {
@@ -91,7 +92,7 @@ func (s *Scenario) Plan(stage Stage, seed uint64) (*Plan, error) {
 		}
 		deliveries += sent
 	}
-	if s.Rounds > maxDeliveries || p.Rounds()*max(deliveries, events) > maxDeliveries {
+	if max(s.Rounds, s.MostRounds) > maxDeliveries || p.MostRounds()*max(deliveries, events) > maxDeliveries {
 		return nil, s.at(fmt.Errorf("rounds and variants come to more than the limit of %d deliveries", maxDeliveries), "rounds")
 	}
 	return p, nil
@@ -99,6 +100,9 @@ func (s *Scenario) Plan(stage Stage, seed uint64) (*Plan, error) {
 
 // Rounds returns how many rounds the plan has, over all its variants.
 func (p *Plan) Rounds() int { return p.variants * max(p.Scenario.Rounds, 1) }
+
+// MostRounds returns how many rounds may be played where there is time to spare.
+func (p *Plan) MostRounds() int { return max(p.Rounds(), p.variants*p.Scenario.MostRounds) }
 
 // Variants returns how many rounds it takes to play each variant once.
 func (p *Plan) Variants() int { return p.variants }
@@ -131,7 +135,7 @@ func (p *Plan) vendorLacks(spec EventSpec, choices []choice) Lack {
 	profile := p.stage.Profile
 	original, _ := p.Scenario.Events.Get(spec.Repeats)
 	switch {
-	case spec.Repeats != "" && !profile.Twins && original.Role != Repeating && (original.Type == "" || original.Type != profile.Roles.Repeating):
+	case spec.Repeats != "" && spec.Body == "" && !profile.Twins && original.Role != Repeating && (original.Type == "" || original.Type != profile.Roles.Repeating):
 		return Lack(profile.Name + " does not send one fact under two ids")
 	case spec.Role == Lifecycle && spec.Second != "" && !profile.TimesTie():
 		return Lack(profile.Name + "'s states never carry the same time")
@@ -149,6 +153,11 @@ func (p *Plan) choices(name string, spec EventSpec) ([]choice, error) {
 	var kind *simulator.EventKind
 	switch spec.Role {
 	case "":
+		if spec.Body != "" {
+			composer, err := profile.Compose(simulator.Order{Type: spec.Type, Body: spec.Body})
+			p.bodies[name] = composer
+			return nil, p.Scenario.at(err, "events", name)
+		}
 		if spec.Repeats != "" {
 			return nil, nil
 		}
@@ -227,8 +236,8 @@ func (p *Plan) addStep(step Step, path ...string) (deliveries int, err error) {
 	}
 	orders := 1
 	switch {
-	case step.Order == Together && deliveries > maxTogether:
-		return 0, p.Scenario.at(fmt.Errorf("at most %d deliveries go together", maxTogether), path...)
+	case step.Order == Together && deliveries > MaxTogether:
+		return 0, p.Scenario.at(fmt.Errorf("at most %d deliveries go together", MaxTogether), path...)
 	case step.Order == EveryReplica && p.stage.Replicas < 2:
 		return 0, Lack("receiver.url lists one replica")
 	case step.Wait == ForSchedule && p.stage.Quick:

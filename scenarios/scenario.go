@@ -17,9 +17,11 @@ type Scenario struct {
 	Name  string `yaml:"name"`
 	About string `yaml:"about,omitempty"`
 	// Rounds is how often each variant is played. The default is 1.
-	Rounds int                     `yaml:"rounds,omitempty"`
-	Events yamlfile.Map[EventSpec] `yaml:"events"`
-	Steps  []Step                  `yaml:"steps"`
+	Rounds int `yaml:"rounds,omitempty"`
+	// MostRounds lets a race go on past Rounds while that costs no time, since a narrow one is rarely hit.
+	MostRounds int                     `yaml:"most_rounds,omitempty"`
+	Events     yamlfile.Map[EventSpec] `yaml:"events"`
+	Steps      []Step                  `yaml:"steps"`
 	// Hints explain a broken rule, by the rule's name.
 	Hints yamlfile.Map[Hint] `yaml:"hints,omitempty"`
 
@@ -71,6 +73,10 @@ type EventSpec struct {
 	Age string `yaml:"age,omitempty"`
 	// BigID gives the events consecutive numeric ids just past 2^53, where floats cannot tell them apart.
 	BigID bool `yaml:"big_id,omitempty"`
+	// Body replaces the profile's body, and gives the amount and time. It needs Type.
+	Body string `yaml:"body,omitempty"`
+	// IDs fixes ids, which are otherwise fresh in every round.
+	IDs yamlfile.Map[string] `yaml:"ids,omitempty"`
 	// Stranger skips the config's setup, so that the receiver has never heard of the object.
 	Stranger bool `yaml:"stranger,omitempty"`
 }
@@ -148,7 +154,9 @@ func (s *Scenario) YAML() ([]byte, error) {
 	for i := 0; i < len(root.Content); i += 2 {
 		if key := root.Content[i].Value; key == "events" || key == "steps" {
 			for _, item := range root.Content[i+1].Content {
-				item.Style |= yaml.FlowStyle
+				if !slices.ContainsFunc(item.Content, func(n *yaml.Node) bool { return n.Value == "body" }) {
+					item.Style |= yaml.FlowStyle
+				}
 			}
 		}
 	}

@@ -187,7 +187,7 @@ func (e *Event) Body() []byte {
 // renderBody writes the frame's event and, in a batch, the others.
 func (f *frame) renderBody() []byte {
 	batch := f.event.Kind.profile.Batch
-	if batch == nil || f.event.Kind.whole {
+	if batch == nil || (f.event.own != nil && f.event.own.whole) {
 		return f.renderEvent()
 	}
 	body := append([]byte(batch.Open), f.renderEvent()...)
@@ -200,7 +200,7 @@ func (f *frame) renderBody() []byte {
 }
 
 func (f *frame) renderEvent() []byte {
-	kind, p := f.event.Kind, f.event.Kind.profile
+	own, p := f.event.template(), f.event.Kind.profile
 	field := func(name, value string) string {
 		if p.sendsJSON() {
 			return `"` + name + `":"` + string(inString.append(nil, value)) + `",`
@@ -211,14 +211,14 @@ func (f *frame) renderEvent() []byte {
 	case NewField:
 		f.extra = field("added_next_year", "yes")
 	case Unicode:
-		if !kind.body.uses("text") {
+		if !own.uses("text") {
 			f.extra = field("note", unicodeText)
 		}
 	case Large:
-		room := p.LargestBody - len(kind.body.render(f)) - len(field("note", ""))
+		room := p.LargestBody - len(own.render(f)) - len(field("note", ""))
 		f.extra = field("note", strings.Repeat("x", max(room, 0)))
 	}
-	body := kind.body.render(f)
+	body := own.render(f)
 	if f.event.Shape == Spaced {
 		var spaced bytes.Buffer
 		if json.Indent(&spaced, body, "", "   ") == nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,6 +30,7 @@ type Order struct {
 type Composer struct {
 	kind *EventKind
 	vars Vars
+	own  *ownBody
 }
 
 var amountText = regexp.MustCompile(`^-?\d{1,18}(\.\d{1,18})?$`)
@@ -84,8 +84,8 @@ func (p *Profile) kindFor(o Order) (*EventKind, error) {
 // adopt takes the user's body for the kind's own, and reads from it the ids that headers repeat.
 func (c *Composer) adopt(o Order) error {
 	own, p := *c.kind, c.kind.profile
-	own.Body, own.Paths, own.whole = o.Body, nil, true
-	for _, name := range append(p.IDs.Keys(), "amount", "time", "signature") {
+	own.Body, own.Paths = o.Body, nil
+	for _, name := range append(p.IDs.Keys(), "amount", "time", "state", "signature") {
 		paths := c.kind.pathsOf(name, o.Body)
 		_, set := o.Set[name]
 		switch {
@@ -103,22 +103,25 @@ func (c *Composer) adopt(o Order) error {
 			return fmt.Errorf("the body has no place for %s where %s puts it; write {{%s}} there", name, p.Name, name)
 		}
 	}
-	c.kind = &own
+	c.own = &ownBody{template: own.body, size: len(o.Body), whole: p.Batch != nil && gjson.Parse(o.Body).IsArray(), state: c.vars["state"]}
+	delete(c.vars, "state")
 	return nil
 }
 
 // New returns an event that happened at the time given, unless the order's body says when.
 func (c *Composer) New(at time.Time) *Event {
 	e := c.kind.New()
-	if e.Time = at; c.kind.Name == c.kind.profile.Roles.Refund {
+	if e.Time, e.own = at, c.own; c.own == nil && c.kind.Name == c.kind.profile.Roles.Refund {
 		e.Parent, e.Amount = c.kind.profile.Kind(c.kind.profile.Roles.Money).New(), e.Amount.Neg()
 	}
 	for _, name := range slices.Sorted(maps.Keys(c.vars)) {
 		switch value := c.vars[name]; {
 		case name == "amount" && amountText.MatchString(value):
-			e.Amount = decimal.RequireFromString(value)
+			if e.Amount = decimal.RequireFromString(value); c.kind.Name == c.kind.profile.Roles.Refund {
+				e.Amount = e.Amount.Abs().Neg()
+			}
 		case name == "time":
-			if stated, err := time.Parse(time.RFC3339, value); err == nil {
+			if stated, err := ParseTime(value); err == nil {
 				e.Time = stated
 			}
 		case name != "amount":
@@ -126,55 +129,4 @@ func (c *Composer) New(at time.Time) *Event {
 		}
 	}
 	return e
-}
-
-// pathsOf returns the places where the kind's body has a variable and sample has a value.
-func (k *EventKind) pathsOf(variable, sample string) []string {
-	const marker = "dejahook-marker"
-	marked := *k
-	marked.body = slices.Clone(k.body)
-	for i, s := range marked.body {
-		if s.name == variable {
-			if marked.body[i] = (segment{literal: s.literal + marker}); s.escaping == bare {
-				marked.body[i].literal = s.literal + `"` + marker + `"`
-			}
-		}
-	}
-	var paths []string
-	var walk func(prefix string, value gjson.Result)
-	walk = func(prefix string, value gjson.Result) {
-		value.ForEach(func(key, child gjson.Result) bool {
-			if path := prefix + gjson.Escape(key.String()); child.Type == gjson.JSON {
-				walk(path+".", child)
-			} else if child.Str == marker {
-				paths = append(paths, path)
-			}
-			return true
-		})
-	}
-	if body := string(marked.New().Body()); k.profile.sendsJSON() {
-		walk("", gjson.Parse(body))
-	} else {
-		for field := range strings.SplitSeq(body, "&") {
-			if name, isMarked := strings.CutSuffix(field, "="+marker); isMarked {
-				paths = append(paths, name)
-			}
-		}
-	}
-	return slices.DeleteFunc(paths, func(path string) bool { return !k.profile.find(sample, path).Exists() })
-}
-
-// find locates a value in a body: by its path in JSON, or by its name in a form.
-func (p *Profile) find(body, path string) gjson.Result {
-	if p.sendsJSON() {
-		return gjson.Get(body, path)
-	}
-	start := strings.Index("&"+body, "&"+path+"=")
-	if start < 0 {
-		return gjson.Result{}
-	}
-	start += len(path) + 1
-	raw, _, _ := strings.Cut(body[start:], "&")
-	value, _ := url.QueryUnescape(raw) // a bad escape reads as empty
-	return gjson.Result{Type: gjson.String, Raw: raw, Str: value, Index: start}
 }

@@ -31,8 +31,6 @@ type EventKind struct {
 
 	profile *Profile
 	body    template
-	// whole marks a user's own body, which is a whole batch where the vendor sends batches.
-	whole bool
 }
 
 // Carries reports whether a variable reaches the receiver, in the body or in a header.
@@ -99,6 +97,37 @@ type Event struct {
 	Link func(*Event) string
 
 	named map[string]string
+	// own is set where the event has a body of the user's.
+	own *ownBody
+}
+
+type ownBody struct {
+	template
+	size int
+	// whole says that the body is a whole batch, where the vendor sends batches.
+	whole bool
+	// state is what the body says, which need not be its kind's.
+	state string
+}
+
+func (e *Event) template() template {
+	if e.own != nil {
+		return e.own.template
+	}
+	return e.Kind.body
+}
+
+// OwnSize returns the size of the user's body that e has, or 0.
+func (e *Event) OwnSize() int {
+	if e.own == nil {
+		return 0
+	}
+	return e.own.size
+}
+
+// OffScript reports whether e's own body gives a state other than its kind's.
+func (e *Event) OffScript() bool {
+	return e.own != nil && e.own.state != "" && e.own.state != e.Kind.State
 }
 
 // Fact returns the event that first told what e tells.

@@ -69,7 +69,7 @@ func (s *Sender) signAt(m Message, now time.Time) Request {
 		f.signedAt = f.signedAt.Add(-max(time.Hour, 2*p.Signature.Window.Std()))
 	}
 	f.body = f.renderBody()
-	if f.signature = s.signer(*f, m.Fault); m.Event.Kind.body.uses("signature") {
+	if f.signature = s.signer(*f, m.Fault); m.Event.template().uses("signature") {
 		f.body = unsignedField.ReplaceAll(f.renderBody(), nil)
 	}
 

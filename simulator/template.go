@@ -21,7 +21,7 @@ import (
 var builtInVariables = []string{
 	"event", "object", "account", "type", "state", "amount", "time",
 	"parent", "count", "text", "ts", "nonce", "signature", "body", "url",
-	"link", "retry", "reason", "form", "field",
+	"link", "retry", "reason", "form", "field", "braces",
 }
 
 // timeLayouts are the filters of {{time:FILTER}}. Fractions have a fixed width, so times sort as text.
@@ -143,6 +143,8 @@ func (f *frame) value(s segment) string {
 		}
 		expires := f.signedAt.Add(e.Kind.profile.API.LinkLife.Std())
 		return fmt.Sprintf("https://files.example/%s?expires=%d&signature=%s", url.PathEscape(e.Object), expires.Unix(), f.nonce)
+	case "braces":
+		return "{{"
 	case "retry":
 		return strconv.Itoa(f.retry)
 	case "reason":

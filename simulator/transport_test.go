@@ -16,12 +16,13 @@ import (
 	"github.com/dejahook/dejahook/simulator"
 )
 
+func attempt(target simulator.Target, start *simulator.Barrier) simulator.Attempt {
+	p := Must(simulator.Load("echonova-v1"))
+	target.Secret = secret
+	return Must(simulator.NewSender(p, target)).Attempt(context.Background(), simulator.Message{Event: p.Kind("job.completed").New(), Start: start})
+}
+
 var _ = Describe("the transport", func() {
-	attempt := func(target simulator.Target, start *simulator.Barrier) simulator.Attempt {
-		p := Must(simulator.Load("echonova-v1"))
-		target.Secret = secret
-		return Must(simulator.NewSender(p, target)).Attempt(context.Background(), simulator.Message{Event: p.Kind("job.completed").New(), Start: start})
-	}
 	serve := func(h http.HandlerFunc) simulator.Target {
 		server := httptest.NewServer(h)
 		DeferCleanup(server.Close)

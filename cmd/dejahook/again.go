@@ -16,7 +16,7 @@ import (
 const failuresDir = ".dejahook"
 
 // saveFailures writes each failed scenario to a file, and notes the command that repeats it.
-func (o *runOptions) saveFailures(cfg *config.Config, result *verdict.Result) error {
+func (o *judged) saveFailures(cfg *config.Config, result *verdict.Result) error {
 	for i := range result.Scenarios {
 		failed := &result.Scenarios[i]
 		if failed.Verdict != verdict.Fail {
@@ -32,6 +32,9 @@ func (o *runOptions) saveFailures(cfg *config.Config, result *verdict.Result) er
 			return err
 		}
 		path := filepath.Join(filepath.Dir(o.Path), failuresDir, failed.Name+".yaml")
+		if o.save != "" {
+			path, o.save = o.save, "" // the first failure is the shrunk one
+		}
 		if err := atomicfile.Write(path, text); err != nil {
 			return err
 		}
@@ -40,7 +43,7 @@ func (o *runOptions) saveFailures(cfg *config.Config, result *verdict.Result) er
 	return nil
 }
 
-func (o *runOptions) again(cfg *config.Config, path string) string {
+func (o *judged) again(cfg *config.Config, path string) string {
 	words := []string{"dejahook", "run"}
 	add := func(flag, value string) {
 		if value != "" {

@@ -105,6 +105,25 @@ func BenchmarkInit(b *testing.B) {
 	b.Run("then run --quick", func(b *testing.B) { timed(b, program, dir, "run", "--quick", "--require", "once,exact") })
 }
 
+// BenchmarkReplay reads a million lines, and replays one object of them.
+func BenchmarkReplay(b *testing.B) {
+	program := built(b)
+	dir, _, _ := instantReceiver(b, "iosor")
+	for _, lines := range []int{100_000, 1_000_000} {
+		file, err := os.Create(dir + "/log.jsonl")
+		check(b, err)
+		out := bufio.NewWriter(file)
+		for i := range lines {
+			fmt.Fprintln(out, logLine(i, float64(i)))
+		}
+		check(b, out.Flush())
+		check(b, file.Close())
+		b.Run(fmt.Sprint(lines, " lines"), func(b *testing.B) {
+			timed(b, program, dir, "replay", "log.jsonl", "--config", "shared.yaml", "--object", "msg_00000777")
+		})
+	}
+}
+
 func BenchmarkServe(b *testing.B) {
 	program := built(b)
 	sink := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))

@@ -48,7 +48,7 @@ func execute() int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see '%s --help'", err, cmd.CommandPath())
 	})
-	root.AddCommand(demoCommand(), initCommand(), runCommand(), sendCommand(), serveCommand(), listCommand(), keygenCommand(), schemaCommand())
+	root.AddCommand(demoCommand(), initCommand(), runCommand(), replayCommand(), recordCommand(), exploreCommand(), reportCommand(), sendCommand(), serveCommand(), listCommand(), keygenCommand(), schemaCommand())
 
 	err := root.ExecuteContext(ctx)
 	status, told := errors.AsType[exitStatus](err)

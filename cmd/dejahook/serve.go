@@ -67,13 +67,14 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 		return err
 	}
 	defer vendor.Close()
-	running, err := server.Listen(o.listen, vendor.Handler(), vendor.API())
+	running, base, err := server.Listen(o.listen, vendor.Handler())
 	if err != nil {
 		return err
 	}
-	control := vendor.API().Base() + server.ControlPrefix
+	vendor.API().SetBase(base)
+	control := base + server.ControlPrefix
 	fmt.Fprintf(cmd.OutOrStdout(), "A fake %s is listening on %s, and delivers to %s\n  Send an event: curl -X POST %s/events\n  The rest:      %s/openapi.yaml\n",
-		cfg.Profile.Name, vendor.API().Base(), cfg.Suite.Sender.Where(0), control, control)
+		cfg.Profile.Name, base, cfg.Suite.Sender.Where(0), control, control)
 	<-cmd.Context().Done()
 	return running.Close()
 }

@@ -11,11 +11,7 @@ import (
 
 // judgeBalance holds the move of a balance against the signed sum over distinct facts.
 func (t *trial) judgeBalance(o observation) error {
-	before := o.Blank
-	if o.reading.HasBefore {
-		before = o.reading.Before
-	}
-	from, err := o.Balance(before)
+	from, err := o.Balance(o.before())
 	if err != nil {
 		return err
 	}
@@ -38,6 +34,24 @@ func (t *trial) judgeBalance(o observation) error {
 		t.explainSum(o, d, moved, fmt.Sprintf("%s, from %s", to, from))
 	}
 	return nil
+}
+
+func (o observation) before() []string {
+	if o.reading.HasBefore {
+		return o.reading.Before
+	}
+	return o.Blank
+}
+
+// stake returns how far an amount or a balance is off, in the unit of the body.
+func (t *trial) stake(o observation) decimal.Decimal {
+	factor := o.Factor[o.Events[0].Kind.Type]
+	from, _ := o.Balance(o.before()) // what is not a number has its own error
+	to, _ := o.Balance(o.reading.Records)
+	if factor.IsZero() || o.Records > 1 || o.MaxPerAccount > 0 {
+		return decimal.Zero
+	}
+	return to.Sub(from).Sub(o.total(t.dues(o).owed)).Div(factor).Abs()
 }
 
 // Balance returns the balance that an answer stands for.

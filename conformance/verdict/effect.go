@@ -158,6 +158,9 @@ func Label(state string, event *simulator.Event) string {
 
 // states returns what the probe may read when event is the newest.
 func (e *Effect) states(event *simulator.Event) []string {
+	if event.OffScript() {
+		return nil
+	}
 	fill := strings.NewReplacer("{{object}}", event.Object, "{{event}}", event.ID, "{{account}}", event.Account)
 	states := slices.Clone(e.Labels[event.Kind])
 	for i := range states {

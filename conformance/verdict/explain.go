@@ -8,6 +8,8 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/dejahook/dejahook/simulator"
 )
 
@@ -65,6 +67,9 @@ func (h *History) explain(playing *Playing, round *Round, b breach) Finding {
 		Rule: b.rule, Effect: b.effect, Severity: b.severity, Message: h.Clean(b.message),
 		Cause: advice[b.rule].cause, Fix: advice[b.rule].fix, Timeline: h.timeline(round, b),
 	}
+	if b.stake.IsPositive() {
+		f.AtStake = b.stake.Div(decimal.NewFromInt(int64(h.Profile.Amount.PerUnit))).String()
+	}
 	if hint, ok := playing.Scenario.Hints.Get(string(b.rule)); ok && (b.rule != Authentic || b.severity == Failure) {
 		f.Cause, f.Fix = h.Clean(hint.Cause), h.Clean(hint.Fix)
 	}
@@ -115,8 +120,19 @@ func (h *History) timeline(round *Round, b breach) []Moment {
 	moments := make([]Moment, len(lines))
 	for i, l := range lines {
 		moments[i] = Moment{AtMS: l.at.Sub(lines[0].at).Milliseconds(), Text: h.Clean(l.text)}
+		if m := &moments[i]; l.event != nil {
+			m.Lane, m.TookMS, m.Outcome = h.Clean(laneOf(l.event)), l.attempt.Took.Milliseconds(), l.attempt.Outcome
+			m.Request, m.Answer = h.Clean(string(l.event.Body())), h.Clean(string(l.attempt.Answer))
+		}
 	}
 	return moments
+}
+
+func laneOf(event *simulator.Event) string {
+	if event.Kind.Carries("event") {
+		return event.ID + " " + event.Kind.Name
+	}
+	return event.Object + " " + event.Kind.Name
 }
 
 func (h *History) describe(event *simulator.Event, a simulator.Attempt, isCopy bool) string {
@@ -127,11 +143,7 @@ func (h *History) describe(event *simulator.Event, a simulator.Attempt, isCopy b
 	case isCopy && a.Number == 1:
 		what = "copy     "
 	}
-	id := event.ID
-	if !event.Kind.Carries("event") {
-		id = event.Object
-	}
-	text := fmt.Sprintf("%s %s %s -> %s", id, event.Kind.Name, what, a)
+	text := fmt.Sprintf("%s %s -> %s", laneOf(event), what, a)
 	if a.Outcome == simulator.Refused && len(a.Answer) > 0 {
 		text += " " + h.Excerpt(a.Answer)
 	}

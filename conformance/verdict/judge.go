@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/dejahook/dejahook/simulator"
 )
 
@@ -12,6 +14,7 @@ import (
 func Judge(h *History) *Result {
 	result := NoVerdict(h.Seed, "")
 	result.Provider, result.Assumed = h.Profile.Name, h.Profile.Assumptions()
+	result.TimeoutMS = h.Profile.Timeout.Std().Milliseconds()
 	checks := map[Rule]int{}
 	for _, playing := range h.Scenarios {
 		scenario := judgePlaying(h, playing, checks)
@@ -143,6 +146,8 @@ type breach struct {
 	// read is the reading that shows it, in words.
 	read    string
 	reading *Reading
+	// stake is the error in the amount, in the unit of the body.
+	stake decimal.Decimal
 	// missing says that waiting could still mend it.
 	missing bool
 }
@@ -224,7 +229,7 @@ func (t *trial) add(b breach) {
 }
 
 func (t *trial) breach(o observation, rule Rule, missing bool, read, message string) {
-	t.add(breach{rule: rule, effect: o.Name, message: message, events: o.Events, read: read, reading: o.reading, missing: missing})
+	t.add(breach{rule: rule, effect: o.Name, message: message, events: o.Events, read: read, reading: o.reading, stake: t.stake(o), missing: missing})
 }
 
 // Awaited returns the readings of a round that a late effect could still put right.

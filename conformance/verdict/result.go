@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/dejahook/dejahook/scenarios"
+	"github.com/dejahook/dejahook/simulator"
 )
 
 // Schema is the version of Result's JSON form.
@@ -72,6 +73,7 @@ type Result struct {
 	Seconds  float64   `json:"seconds"`
 	// WatchedSeconds is how long after a scenario's last attempt its effects were still read.
 	WatchedSeconds float64          `json:"watched_seconds"`
+	TimeoutMS      int64            `json:"timeout_ms,omitempty"`
 	Attempts       int              `json:"attempts"`
 	Rules          []RuleResult     `json:"rules"`
 	Taught         []string         `json:"taught,omitempty"`
@@ -115,9 +117,11 @@ type Finding struct {
 	Severity Severity `json:"severity"`
 	Message  string   `json:"message"`
 	// Rounds counts the rounds that showed it.
-	Rounds   int      `json:"rounds"`
-	Cause    string   `json:"cause,omitempty"`
-	Fix      string   `json:"fix,omitempty"`
+	Rounds int    `json:"rounds"`
+	Cause  string `json:"cause,omitempty"`
+	Fix    string `json:"fix,omitempty"`
+	// AtStake is how much money the round shown got wrong, in whole currency units.
+	AtStake  string   `json:"at_stake,omitempty"`
 	Timeline []Moment `json:"timeline,omitempty"`
 }
 
@@ -126,6 +130,13 @@ type Moment struct {
 	// AtMS counts from the first attempt shown.
 	AtMS int64  `json:"at_ms"`
 	Text string `json:"text"`
+	// The rest is set for an attempt. Lane names its event.
+	Lane    string            `json:"lane,omitempty"`
+	TookMS  int64             `json:"took_ms,omitempty"`
+	Outcome simulator.Outcome `json:"outcome,omitempty"`
+	// Request is the event's body as it would be sent again, and Answer what came back. Both are cut.
+	Request string `json:"request,omitempty"`
+	Answer  string `json:"answer,omitempty"`
 }
 
 // NoVerdict returns the result of a run that could not start.

@@ -12,10 +12,7 @@ import (
 func (t *trial) judgeState(o observation) {
 	events := slices.Clone(o.Events)
 	slices.SortStableFunc(events, func(a, b *simulator.Event) int { return a.Time.Compare(b.Time) })
-	blank := State(o.Blank)
-	if o.reading.HasBefore {
-		blank = State(o.reading.Before)
-	}
+	blank := State(o.before())
 
 	var newest *simulator.Event
 	allowed, sent := []string{blank}, []string{}

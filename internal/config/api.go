@@ -47,8 +47,9 @@ func (c *Config) serveAPI() error {
 	if c.Suite.API == nil {
 		return nil
 	}
-	running, err := server.Listen(c.file.API.Listen, c.Suite.API, c.Suite.API)
+	running, base, err := server.Listen(c.file.API.Listen, c.Suite.API)
 	if err == nil {
+		c.Suite.API.SetBase(base)
 		c.closers = append(c.closers, running.Close)
 	}
 	return err

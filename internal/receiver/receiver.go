@@ -166,6 +166,11 @@ func (r *Receiver) handle(ctx context.Context, e event) error {
 			return nil
 		}
 		return apply()
+	case r.has(ForgetsOlderKeys) && e.Debit:
+		if latest, _ := r.memory.Swap(e.Account, e.Key); latest == e.Key {
+			return nil
+		}
+		return apply()
 	case r.has(CheckThenInsert), r.has(MarksAfter):
 		return r.lookThenMark(e, apply)
 	case r.has(StopsOnHangUp), r.has(WorksLater), r.has(SwallowsErrors):
@@ -208,6 +213,7 @@ func (r *Receiver) lookThenMark(e event, apply func() error) error {
 		}
 		return cmp.Or(apply(), mark())
 	}
+	time.Sleep(roundTrip)
 	return cmp.Or(mark(), apply())
 }
 

@@ -148,18 +148,23 @@ func (r *Receiver) isOrphan(tx executor, e event) (bool, error) {
 	return n == 0, err
 }
 
+// roundTrip stands between a racy read and its write, as a database on a network would.
+const roundTrip = time.Millisecond
+
 // applyRacily does, after the transaction, the work that a trait reads and then writes.
 func (r *Receiver) applyRacily(e event) error {
 	db := r.db.Writer
 	switch {
 	case r.has(BalanceRace) && e.Debit:
 		balance, err := r.number(db, "select coalesce(sum(balance), 0) from wallets where account = ?", e.Account)
+		time.Sleep(roundTrip)
 		return cmp.Or(err, r.do(db, "insert or ignore into wallets values (?, 0)", e.Account),
 			r.do(db, "update wallets set balance = ? where account = ?", balance-r.units(e), e.Account))
 	case r.has(CompareThenWrite) && e.Subject != "":
 		if newer, err := r.number(db, "select count(*) from states where subject = ? and place > ?", e.Subject, e.Rank); newer > 0 || err != nil {
 			return err
 		}
+		time.Sleep(roundTrip)
 		return r.setState(db, e, true)
 	}
 	return nil

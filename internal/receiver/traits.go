@@ -16,8 +16,10 @@ const (
 	CheckThenInsert   Trait = "check-then-insert"
 	MarksAfter        Trait = "marks-after"
 	KeyInMemory       Trait = "key-in-memory"
-	DoublesLate       Trait = "doubles-late"
-	DoublesAlways     Trait = "doubles-always"
+	// ForgetsOlderKeys remembers only the latest event of each account.
+	ForgetsOlderKeys Trait = "forgets-older-keys"
+	DoublesLate      Trait = "doubles-late"
+	DoublesAlways    Trait = "doubles-always"
 )
 
 // Faults that lose something.

@@ -1,6 +1,7 @@
 name: concurrent-duplicates
 about: Four copies of one event at the same instant.
 rounds: 30
+most_rounds: 400
 events: {a: {role: watched}}
 steps:
   - {send: [a, a, a, a], order: together}

@@ -1,6 +1,7 @@
 name: concurrent-events
 about: Four distinct events race on a new account.
 rounds: 20
+most_rounds: 150
 events: {a: {role: money, account: x, count: 4}}
 steps:
   - {send: a, order: together}

@@ -1,6 +1,7 @@
 name: concurrent-lifecycle
 about: The whole lifecycle at the same instant.
-rounds: 40
+rounds: 60
+most_rounds: 300
 events: {life: {role: lifecycle}}
 steps:
   - {send: life, order: together}

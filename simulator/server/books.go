@@ -76,7 +76,7 @@ func (b *books) add(e *simulator.Event) {
 // size estimates what an event holds beyond the usual: a body or ids of the user's own.
 func size(e *simulator.Event) int {
 	// A user's body is held twice, as given and as a template.
-	return 2*len(e.Kind.Body) + len(e.ID) + len(e.Object) + len(e.Account)
+	return 2*e.OwnSize() + len(e.ID) + len(e.Object) + len(e.Account)
 }
 
 func (b *books) search(p place) int {

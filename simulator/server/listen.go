@@ -17,18 +17,17 @@ func WithHost(address string) string {
 	return net.JoinHostPort("127.0.0.1", cmp.Or(address, "0"))
 }
 
-// Listen serves handler in the background, and tells api the address for its links.
-func Listen(address string, handler http.Handler, api *API) (*http.Server, error) {
+// Listen serves handler in the background, and returns the URL that it is reached at.
+func Listen(address string, handler http.Handler) (server *http.Server, base string, err error) {
 	listener, err := net.Listen("tcp", WithHost(address))
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
 	reachable := *listener.Addr().(*net.TCPAddr)
 	if reachable.IP.IsUnspecified() {
 		reachable.IP = net.IPv4(127, 0, 0, 1)
 	}
-	api.SetBase("http://" + reachable.String())
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
+	server = &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second, IdleTimeout: time.Minute}
 	go func() { _ = server.Serve(listener) }() // it ends with Close
-	return server, nil
+	return server, "http://" + reachable.String(), nil
 }

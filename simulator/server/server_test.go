@@ -54,8 +54,11 @@ func newRig(vendor string, tune func(*server.Options)) *rig {
 	}
 	r.vendor, r.receiver = Must(server.New(options)), receiver.URL
 	DeferCleanup(r.vendor.Close)
-	DeferCleanup(Must(server.Listen("", r.vendor.Handler(), r.vendor.API())).Close)
-	r.url = r.vendor.API().Base()
+	running, base, err := server.Listen("", r.vendor.Handler())
+	Expect(err).NotTo(HaveOccurred())
+	DeferCleanup(running.Close)
+	r.url = base
+	r.vendor.API().SetBase(base)
 	return r
 }
 
