@@ -168,14 +168,14 @@ func (r *run) readRounds(ctx context.Context, rounds ...*verdict.Round) error {
 	return r.readInto(ctx, rounds, func(*verdict.Effect, *verdict.Reading) bool { return true }, keepLatest)
 }
 
-// readBaselines notes the balances and states that setup has left, before anything is sent.
+// readBaselines notes the balances and states that setup or earlier traffic has left, before anything is sent.
 func (r *run) readBaselines(ctx context.Context, round *verdict.Round) error {
 	if r.down.Load() {
 		return errors.New("the receiver did not start again after a crash")
 	}
 	return r.readInto(ctx, []*verdict.Round{round},
 		func(e *verdict.Effect, _ *verdict.Reading) bool {
-			return e.Expect != verdict.ExpectOnce && r.Setup != nil
+			return round.Reused || (e.Expect != verdict.ExpectOnce && r.Setup != nil)
 		},
 		func(reading *verdict.Reading, records []string) { reading.Before, reading.HasBefore = records, true })
 }

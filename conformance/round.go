@@ -28,7 +28,7 @@ type round struct {
 
 func (r *run) newRound(p *playing, script scenarios.Round, number int) *round {
 	return &round{
-		Round: &verdict.Round{Events: script.Events, Excused: script.Strangers},
+		Round: &verdict.Round{Events: script.Events, Excused: script.Strangers, Reused: script.Reused},
 		run:   r, playing: p, script: script, number: number, copies: map[*simulator.Event]int{}, entered: map[*simulator.Event]bool{},
 	}
 }

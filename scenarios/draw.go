@@ -22,6 +22,8 @@ type Round struct {
 	// Strangers are the events that get no setup.
 	Strangers []*simulator.Event
 	Actions   []Action
+	// Reused says that some ids are fixed, so that the receiver may know them already.
+	Reused bool
 }
 
 // Action is a step with its choices made.
@@ -134,6 +136,7 @@ func (d *drawing) drawEvents(name string, spec EventSpec, kinds choice, shape si
 		e.Shape = shape
 		for _, id := range spec.IDs {
 			e.Set(id.Key, id.Value)
+			d.Reused = true
 		}
 		d.ages[e], _ = yamlfile.ParseDuration(spec.Age) // check has read it, and none is 0
 		if spec.Second != "" {

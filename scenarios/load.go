@@ -98,7 +98,7 @@ func (s *Scenario) at(err error, path ...string) error {
 }
 
 // A name becomes a file's name when a failure is saved, so it holds no separator.
-var scenarioName = regexp.MustCompile(`^[\pL\pN][\pL\pN ()._-]{0,99}$`)
+var scenarioName = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN ()._-]{0,99}$`)
 
 func (s *Scenario) check() error {
 	switch {

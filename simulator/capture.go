@@ -138,9 +138,12 @@ func (r *Reader) Template(c Captured, ids ...string) string {
 				spans = append(spans, span{at.Index + quote, at.Index + len(at.Raw) - quote, name})
 			}
 		}
-		if len(values[name]) >= shortestSearched {
-			for _, at := range regexp.MustCompile(`\b`+regexp.QuoteMeta(values[name])+`\b`).FindAllStringIndex(c.Body, -1) {
-				spans = append(spans, span{at[0], at[1], name})
+		if id := values[name]; len(id) >= shortestSearched {
+			// The whole run of letters and digits is matched, so that an id inside a longer one is told apart.
+			for _, at := range regexp.MustCompile(`[[:alnum:]]*`+regexp.QuoteMeta(strings.ToValidUTF8(id, ""))+`[[:alnum:]]*`).FindAllStringIndex(c.Body, -1) {
+				if c.Body[at[0]:at[1]] == id {
+					spans = append(spans, span{at[0], at[1], name})
+				}
 			}
 		}
 	}

@@ -23,12 +23,6 @@ func logLine(n int, at float64) string {
 }
 
 var _ = Describe("an incident", func() {
-	withReceiver := func(traits ...receiver.Trait) (*user, string) {
-		u, options := newUser(), receiver.Options{Vendor: "iosor", Database: Database("sqlite"), Traits: traits}
-		url := serve(options)
-		Write(u.dir, "dejahook.yaml", options.Config(url))
-		return u, url
-	}
 	var lines []string
 	for n := range 489 {
 		if lines = append(lines, logLine(n, float64(n))); n%49 == 48 {
@@ -52,6 +46,9 @@ var _ = Describe("an incident", func() {
 		u, _ := withReceiver()
 		for range 2 {
 			u.types(0, "replay", Write(u.dir, "log.jsonl", log), "--quick", "--require", "once,exact")
+		}
+		for range 2 {
+			u.types(0, "replay", "log.jsonl", "--quick", "--keep-ids")
 		}
 		Expect(u.types(2, "replay", Write(u.dir, "bad.jsonl", lines[0]+"\n{"))).To(ContainSubstring("bad.jsonl:2: not valid JSON"))
 	})

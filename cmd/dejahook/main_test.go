@@ -93,3 +93,11 @@ func serve(options receiver.Options) (url string) {
 func scenario(name string, v verdict.Verdict) OmegaMatcher {
 	return HaveField("Scenarios", ContainElement(And(HaveField("Name", name), HaveField("Verdict", v))))
 }
+
+// withReceiver returns a user whose config points at a running receiver, and its URL.
+func withReceiver(traits ...receiver.Trait) (*user, string) {
+	u, options := newUser(), receiver.Options{Vendor: "iosor", Database: Database("sqlite"), Traits: traits}
+	url := serve(options)
+	Write(u.dir, "dejahook.yaml", options.Config(url))
+	return u, url
+}

@@ -15,12 +15,6 @@ import (
 )
 
 var _ = Describe("run", func() {
-	withReceiver := func(traits ...receiver.Trait) (*user, string) {
-		u, options := newUser(), receiver.Options{Vendor: "iosor", Database: Database("sqlite"), Traits: traits}
-		url := serve(options)
-		Write(u.dir, "dejahook.yaml", options.Config(url))
-		return u, url
-	}
 
 	It("fails a double debit, and saves a scenario that repeats it", func() {
 		u, _ := withReceiver(receiver.CheckThenInsert)

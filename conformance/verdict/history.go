@@ -54,6 +54,8 @@ type Round struct {
 	Throttles       []Throttle
 	Marks           []Mark
 	Readings        []Reading
+	// Reused is set where the ids are not fresh, so that events may have been applied before the round.
+	Reused bool
 	// Settled is set once late effects have had their time. Until then, nothing counts as missing.
 	Settled bool
 	// Solo is set where the round ran with nothing else going on, to time the receiver.

@@ -197,7 +197,14 @@ type observation struct {
 	reading *Reading
 }
 
+// used reports whether the receiver knew a group's key before the round.
+func (t *trial) used(o observation) bool { return t.round.Reused && !slices.Equal(o.before(), o.Blank) }
+
 func (t *trial) judgeGroup(o observation) error {
+	ownKey := slices.Contains(o.Effect.Key, "object") || slices.Contains(o.Effect.Key, "event")
+	if t.used(o) && (slices.Equal(o.before(), o.reading.Records) || (o.Expect == ExpectOnce && !ownKey)) {
+		return nil // what was there before is not this round's doing
+	}
 	for _, event := range o.Events {
 		if f := t.fates[event]; f.forgery != "" && o.causedBy(event) {
 			t.check(Authentic)

@@ -32,7 +32,7 @@ func (t *trial) dues(o observation) dues {
 			if f.seen {
 				d.others = append(d.others, event)
 			}
-		case f.owed:
+		case f.owed && (o.Expect != ExpectBalance || !t.used(o)):
 			d.owed = append(d.owed, event)
 			d.repeated = d.repeated || f.copies > 1
 		case f.seen:

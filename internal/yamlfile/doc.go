@@ -77,6 +77,8 @@ func syntaxError(name string, err error) error {
 		cause = cause[len(m[0]):]
 		if m[1] != "" {
 			place += ":" + m[1]
+		} else if strings.HasPrefix(cause, "found") || strings.HasPrefix(cause, "mapping") {
+			place += ":1" // the parser leaves the first line's number out
 		}
 	}
 	hint := "check the indentation, and quote a value that holds ': ' or starts with a symbol"

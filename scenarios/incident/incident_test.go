@@ -61,6 +61,7 @@ var _ = Describe("a log", func() {
 		Entry("an array with bodies as objects", "[\n"+each(`{"Time": "TIME", "headers": {"X-Webhook-Event": ["job.completed"]}, "body": `+body+`}`, ",\n", dates...)+"]"),
 		Entry("HAR", `{"log": {"version": "1.2", "entries": [{"request": {"method": "GET"}}, `+each(`{"startedDateTime": "TIME", "time": 50, "response": {"status": 200},
 			"request": {"method": "POST", "headers": [{"name": "x-webhook-event", "value": "job.completed"}], "postData": {"text": `+quoted+`}}}`, ",", dates...)+"]}}"),
+		Entry("with bare carriage returns", each(line, "\r", unix...)),
 		Entry("CSV", "time,headers,body\n"+each(`TIME,"{""X-Webhook-Event"": ""job.completed""}",`+cell, "\n", unix...)),
 		Entry("CSV with a title, semicolons and a header as a column", "Export, \"all\"\r\n\r\nTime;X-Webhook-Event;Body\r\n;;\r\n"+each("TIME;job.completed;"+cell, "\r\n", dates...)),
 	)

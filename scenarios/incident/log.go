@@ -16,6 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/dejahook/dejahook/simulator"
@@ -23,6 +24,9 @@ import (
 
 // MaxEntry is the limit on one entry of a log.
 const MaxEntry = 64 << 20
+
+// headSize is how much of a log tells its format.
+const headSize = 4096
 
 // Entry is one captured delivery.
 type Entry struct {
@@ -56,14 +60,19 @@ func (e *LineError) Error() string { return fmt.Sprintf("%d: %v", e.Line, e.Err)
 func Entries(r io.Reader, fields Fields) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 64<<10)
-		head, _ := in.Peek(4096) // a shorter log is read all the same
+		head, _ := in.Peek(headSize) // a shorter log is read all the same
 		emit := func(line int, entry Entry, err error) bool {
 			if entry.Line = line; err != nil {
 				err = &LineError{line, err}
 			}
 			return yield(entry, err) && err == nil
 		}
+		if bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")) { // a Mac spreadsheet's line ends
+			in = bufio.NewReader(transform.NewReader(in, runes.Map(carriageReturnToNewline)))
+			head, _ = in.Peek(len(head))
+		}
 		switch start := bytes.TrimSpace(head); {
+		case len(start) == 0 && len(head) < headSize:
 		case harStart.Match(head):
 			readArray(in, harFields, true, emit)
 		case bytes.HasPrefix(start, []byte("[")):
@@ -74,6 +83,13 @@ func Entries(r io.Reader, fields Fields) iter.Seq2[Entry, error] {
 			readCSV(in, head, fields, emit)
 		}
 	}
+}
+
+func carriageReturnToNewline(r rune) rune {
+	if r == '\r' {
+		return '\n'
+	}
+	return r
 }
 
 type emitter func(line int, entry Entry, err error) (more bool)
