@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -56,6 +57,9 @@ func (rd *round) begin(m simulator.Message) *delivery {
 	return d
 }
 
+// keptAnswer is how much of an answer the history holds, and same-ack compares.
+const keptAnswer = 4 << 10
+
 // try makes one attempt and records it. The caller holds the gate.
 func (d *delivery) try(ctx context.Context) {
 	r := d.round.run
@@ -71,7 +75,7 @@ func (d *delivery) try(ctx context.Context) {
 	}
 	last := &d.Attempts[len(d.Attempts)-1]
 	d.retryAfter = simulator.RetryAfter(last.Header)
-	last.Header, d.record.Attempts = nil, d.Attempts
+	last.Header, last.Answer, d.record.Attempts = nil, bytes.Clone(last.Answer[:min(len(last.Answer), keptAnswer)]), d.Attempts
 	for _, rider := range d.riders {
 		rider.Attempts = d.Attempts
 	}

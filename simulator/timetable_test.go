@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -31,6 +32,7 @@ type bench struct {
 	requests []*http.Request
 	bodies   []string
 	notices  []string
+	mu       sync.Mutex
 }
 
 func onFakeTime(vendor string, play func(*bench)) *bench {
@@ -60,7 +62,9 @@ func (b *bench) dial(context.Context, string, string) (net.Conn, error) {
 			return
 		}
 		body, _ := io.ReadAll(request.Body)
+		b.mu.Lock()
 		b.arrivals, b.requests, b.bodies = append(b.arrivals, time.Since(b.start)), append(b.requests, request), append(b.bodies, string(body))
+		b.mu.Unlock()
 		time.Sleep(delay)
 		fmt.Fprintf(server, "HTTP/1.1 %d X\r\n%sContent-Length: 0\r\n\r\n", status, header)
 	}()

@@ -48,15 +48,16 @@ var _ = Describe("init", func() {
 		Entry(nil, "mysql", "iosor"),
 	)
 
-	It("follows a reference to rows that hold none of the event's ids", func() {
+	It("follows a reference to rows that hold no id of the event, and tells a log by its shape", func() {
 		u, url := newUser(), Database("sqlite")
 		db := Must(database.Open(".", url))
 		defer db.Close()
 		db.Writer.SetMaxOpenConns(1)
-		Must(db.Writer.Exec(`create table payments (id integer primary key, external text unique); create table "order" (payment_id int, "Total Cents" int)`))
+		Must(db.Writer.Exec(`create table payments (id integer primary key, external text unique); create table "order" (payment_id int, "Total Cents" int); create table journal (event text)`))
 		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 			if body, _ := io.ReadAll(r.Body); gjson.GetBytes(body, "type").Str == "payment_intent.succeeded" {
 				id := gjson.GetBytes(body, "data.object.id").Str
+				_, _ = db.Writer.Exec("insert into journal values (?)", gjson.GetBytes(body, "id").Str)
 				_, _ = db.Writer.Exec("insert or ignore into payments (external) values (?)", id)
 				_, _ = db.Writer.Exec(`insert into "order" select id, ? from payments where external = ?`, gjson.GetBytes(body, "data.object.amount").Int(), id)
 			}

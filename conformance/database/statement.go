@@ -132,7 +132,8 @@ func text(value any, computed bool) string {
 	case float64:
 		if computed {
 			// SQLite adds even exact decimals as floats. That noise is the probe's, not the receiver's.
-			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 13, 64), 64)
+			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'g', 15, 64), 64)
+			v, _ = strconv.ParseFloat(strconv.FormatFloat(v, 'f', 9, 64), 64)
 		}
 		return strconv.FormatFloat(v, 'f', -1, 64)
 	}

@@ -52,6 +52,7 @@ var _ = Describe("a probe", func() {
 		}
 		Expect(read("select id, amount from t where id = :object and id <> '12:30' -- :not\n;")).To(Equal([]string{"0.29", "8.20", "19.99"}))
 		Expect(read("select sum(amount) from t where id = :object")).To(Equal([]string{"28.48"}))
+		Expect(read("select 1000 - 999.71 union all select 123456789.345678 * 1")).To(Equal([]string{"0.29", "123456789.345678"}))
 		Expect(read("select sum(amount) from t where id = :object || 'x'")).To(BeEmpty())
 		for _, query := range []string{"delete from t", "select 1; delete from t", "with a as (select 1) delete from t returning id"} {
 			Expect(read(query)).Error().To(HaveOccurred(), query)

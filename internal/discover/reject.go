@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,7 +10,8 @@ import (
 )
 
 var (
-	logName         = regexp.MustCompile(`(?i)(^|_)logs?($|_)|deliver|webhook|request|attempt|audit|incoming|raw`)
+	logName         = regexp.MustCompile(`(?i)(^|_)logs?($|_)|deliver|webhook|request|attempt|audit|incoming|raw|received|trace|(^|_)hits$`)
+	requestColumn   = regexp.MustCompile(`(?i)signature|headers|attempt|remote|user_agent|duplicate|http_`)
 	bookkeepingName = regexp.MustCompile(`(?i)seen|processed|dedup|idempot|queue|outbox|lock|webhook|(^|_)keys?$|^events$`)
 	messageName     = regexp.MustCompile(`(?i)mail|sms|notif|alert`)
 )
@@ -30,7 +32,7 @@ func (x *experiment) reject(found []*candidate) {
 			return other != c && evidence[other] == "" && !isBookkeeping(other) && (c.column < 0 || other.column >= 0)
 		}
 		switch replaced := slices.ContainsFunc(found, standsIn); {
-		case evidence[c] != "" && (replaced || (c.column < 0 && evidence[c] != namedAsLog)):
+		case evidence[c] != "" && (replaced || (c.column < 0 && !weak(evidence[c]))):
 			c.rejected = "it logs every delivery: it gains a row for a duplicate, and " + evidence[c]
 		case isBookkeeping(c) && replaced:
 			c.rejected = "it looks like the receiver's own record of keys or work to do, which may rightly be pruned"
@@ -38,7 +40,16 @@ func (x *experiment) reject(found []*candidate) {
 	}
 }
 
-const namedAsLog = "is named like a log"
+const (
+	namedAsLog     = "is named like a log"
+	everyType      = "for every type of event"
+	requestDetails = "describes the request, not what the event is about"
+)
+
+// weak reports whether the evidence could also fit an effect, so that it counts only beside another.
+func weak(evidence string) bool {
+	return evidence == namedAsLog || evidence == everyType || evidence == requestDetails
+}
 
 func isBookkeeping(c *candidate) bool {
 	return c.expect == verdict.ExpectOnce && c.column < 0 && !c.doubles && bookkeepingName.MatchString(c.table.Name)
@@ -64,6 +75,10 @@ func (x *experiment) logEvidence(c *candidate, all []*candidate) string {
 		return namedAsLog
 	case holdsBody && c.column < 0:
 		return "holds the raw body"
+	case c.column < 0 && (c.variable == "event" || slices.ContainsFunc(c.table.ColumnNames(), requestColumn.MatchString)):
+		return requestDetails
+	case c.column < 0 && len(x.kinds) > 2 && c.finds(slices.Collect(maps.Values(x.twice))...) && onlyHere(func(other *candidate) bool { return other.doubles }):
+		return everyType
 	}
 	return ""
 }
