@@ -2,7 +2,6 @@ package scenarios
 
 import (
 	"cmp"
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -14,56 +13,6 @@ import (
 	"github.com/dejahook/dejahook/internal/yamlfile"
 	"github.com/dejahook/dejahook/simulator"
 )
-
-// Round is one playing of a scenario: real events, and the steps that send them.
-type Round struct {
-	// Events of one object are oldest first.
-	Events []*simulator.Event
-	// Strangers are the events that get no setup.
-	Strangers []*simulator.Event
-	Actions   []Action
-	// Reused says that some ids are fixed, so that the receiver may know them already.
-	Reused bool
-}
-
-// Action is a step with its choices made.
-type Action struct {
-	Send     []*simulator.Event
-	Together bool
-	Fault    simulator.Fault
-	Wait     string
-	Restart  bool
-	// Batch puts all of Send in one request.
-	Batch      bool
-	Emit, Void []*simulator.Event
-	Reconcile  string
-	Enable     bool
-}
-
-// size returns how many events one name stands for.
-func (p *Plan) size(spec EventSpec) int {
-	if spec.Role == Lifecycle {
-		return max(spec.Count, 1) * len(p.stage.Lifecycle())
-	}
-	return max(spec.Count, 1)
-}
-
-// span resolves "a", "life", "life.2" or "life.last" to a range of the events of that name.
-func (p *Plan) span(ref string) (from, to int, err error) {
-	name, part, isPart := strings.Cut(ref, ".")
-	spec, _ := p.Scenario.Events.Get(name)
-	size := p.size(spec)
-	n, _ := strconv.Atoi(part)
-	switch {
-	case !isPart:
-		return 0, size, nil
-	case part == "last":
-		return size - 1, size, nil
-	case n >= 1 && n <= size:
-		return n - 1, n, nil
-	}
-	return 0, 0, fmt.Errorf("%s: %s has the parts 1 to %d, and last", ref, name, size)
-}
 
 // drawing is a round being made.
 type drawing struct {
@@ -339,33 +288,4 @@ func (d *drawing) permute(events []*simulator.Event, n int) []*simulator.Event {
 		out, events = append(out, events[i]), slices.Delete(events, i, i+1)
 	}
 	return out
-}
-
-// String says what the action does, without its events.
-func (a Action) String() string {
-	text := "send in turn"
-	switch {
-	case a.Wait != "":
-		return "wait: " + a.Wait
-	case a.Restart:
-		return "restart the receiver"
-	case a.Emit != nil:
-		return fmt.Sprintf("emit %d with no webhook", len(a.Emit))
-	case a.Void != nil:
-		return fmt.Sprintf("void %d and reconcile", len(a.Void))
-	case a.Reconcile != "":
-		return "reconcile: " + a.Reconcile
-	case a.Enable:
-		return "enable the endpoint"
-	case a.Batch:
-		text = "send as one batch"
-	case a.Together:
-		text = "send together"
-	case len(a.Send) == 1:
-		text = "send"
-	}
-	if a.Fault != "" {
-		text += " (" + string(a.Fault) + ")"
-	}
-	return text
 }

@@ -9,48 +9,6 @@ import (
 	"github.com/dejahook/dejahook/simulator"
 )
 
-// Stage is what a scenario is played on: the vendor, and what the config makes possible.
-type Stage struct {
-	Profile *simulator.Profile
-	// Subscribed limits the events that the vendor sends. Nil means all.
-	Subscribed []*simulator.EventKind
-	// Asked lists the events that the receiver is known to want, and Refused the others that it turns down.
-	Asked, Refused []*simulator.EventKind
-	// Watched lists the events whose duplicates a probe would see.
-	Watched []*simulator.EventKind
-	// NeedParents lists the states that a receiver takes only after the earlier ones.
-	NeedParents []*simulator.EventKind
-	Replicas    int
-	// Quick rules out the vendor's real waits.
-	Quick                 bool
-	Managed, Sinks, Setup bool
-	// Pull is set where the receiver can be told to reconcile, and Voids where a probe shows a void.
-	Pull, Voids bool
-	// OnlyResponses is set when no effect is observed.
-	OnlyResponses bool
-}
-
-// Sends reports whether the vendor would send kind to this receiver.
-func (st Stage) Sends(kind *simulator.EventKind) bool {
-	return st.Subscribed == nil || slices.Contains(st.Subscribed, kind)
-}
-
-// Lifecycle returns the states that the receiver takes, oldest first, or none if it asked for none.
-func (st Stage) Lifecycle() []*simulator.EventKind {
-	life := slices.DeleteFunc(st.Profile.Lifecycle(), func(k *simulator.EventKind) bool {
-		return !st.Sends(k) || slices.Contains(st.Refused, k)
-	})
-	if !slices.ContainsFunc(life, func(k *simulator.EventKind) bool { return slices.Contains(st.Asked, k) }) {
-		return nil
-	}
-	return life
-}
-
-// Lack is the error of a scenario that cannot be played on a stage. It says what is missing.
-type Lack string
-
-func (l Lack) Error() string { return string(l) }
-
 // Plan is a scenario fitted to a stage: a list of rounds that can be drawn one by one.
 type Plan struct {
 	Scenario *Scenario
@@ -217,15 +175,6 @@ func (p *Plan) choices(name string, spec EventSpec) ([]choice, error) {
 	return []choice{{kind}}, nil
 }
 
-// money returns the money event or, where that has no effect, the first event that has one.
-func (st Stage) money() *simulator.EventKind {
-	money := st.Profile.Kind(st.Profile.Roles.Money)
-	if len(st.Watched) == 0 || slices.Contains(st.Watched, money) {
-		return money
-	}
-	return st.Watched[0]
-}
-
 func (p *Plan) addStep(step Step, path ...string) (deliveries int, err error) {
 	for _, ref := range step.events() {
 		from, to, err := p.span(ref)
@@ -267,18 +216,6 @@ func (p *Plan) addStep(step Step, path ...string) (deliveries int, err error) {
 	return deliveries, nil
 }
 
-const unmanaged Lack = "the config gives no way to restart the receiver (receiver.exec, container, or kill and start)"
-
-func (st Stage) lacks(f simulator.Fault) Lack {
-	switch {
-	case (f == Crash || f == CrashAfterAck) && !st.Managed:
-		return unmanaged
-	case (f == DownstreamError || f == DownstreamStall) && !st.Sinks:
-		return "no effect is a sink"
-	}
-	return Lack(st.Profile.Lacks(f))
-}
-
 // Disruptive reports whether the plan disturbs the whole receiver, so that it must run alone.
 func (p *Plan) Disruptive() bool {
 	return slices.ContainsFunc(p.Scenario.Steps, func(step Step) bool {
@@ -289,4 +226,29 @@ func (p *Plan) Disruptive() bool {
 // Patient reports whether the plan waits out the vendor's schedule, so that it should start first.
 func (p *Plan) Patient() bool {
 	return slices.ContainsFunc(p.Scenario.Steps, func(step Step) bool { return step.Wait == ForSchedule })
+}
+
+// size returns how many events one name stands for.
+func (p *Plan) size(spec EventSpec) int {
+	if spec.Role == Lifecycle {
+		return max(spec.Count, 1) * len(p.stage.Lifecycle())
+	}
+	return max(spec.Count, 1)
+}
+
+// span resolves "a", "life", "life.2" or "life.last" to a range of the events of that name.
+func (p *Plan) span(ref string) (from, to int, err error) {
+	name, part, isPart := strings.Cut(ref, ".")
+	spec, _ := p.Scenario.Events.Get(name)
+	size := p.size(spec)
+	n, _ := strconv.Atoi(part)
+	switch {
+	case !isPart:
+		return 0, size, nil
+	case part == "last":
+		return size - 1, size, nil
+	case n >= 1 && n <= size:
+		return n - 1, n, nil
+	}
+	return 0, 0, fmt.Errorf("%s: %s has the parts 1 to %d, and last", ref, name, size)
 }
