@@ -70,11 +70,12 @@ func (d *drawing) drawEvents(name string, spec EventSpec, kinds choice, shape si
 	first := len(d.Events)
 	var events []*simulator.Event
 	for range max(spec.Count, 1) {
-		if spec.Body != "" {
+		switch {
+		case spec.Body != "":
 			events = append(events, d.withBody(d.plan.bodies[name], spec))
-		} else if spec.Repeats != "" {
+		case spec.Repeats != "":
 			events = append(events, d.repeat(d.last(spec.Repeats)))
-		} else {
+		default:
 			events = append(events, d.life(spec, kinds)...)
 		}
 	}

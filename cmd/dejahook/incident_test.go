@@ -31,7 +31,7 @@ var _ = Describe("an incident", func() {
 	}
 	log := strings.Join(append(lines, logLine(300, 300.004), logLine(1, 999)), "\n")
 
-	It("of 500 deliveries shrinks to its one racing pair, which run repeats", Label("trial"), func() {
+	It("of 500 deliveries shrinks to its one racing pair, which run repeats", func() {
 		u, _ := withReceiver(receiver.MarksAfter)
 		output := u.types(1, "replay", Write(u.dir, "log.jsonl", log), "--save", "pair.yaml")
 		Expect(output).To(ContainSubstring("500 deliveries of 489 events. Duplicates: 11. Overlaps: 1."))
@@ -63,7 +63,7 @@ var _ = Describe("an incident", func() {
 		Expect(u.types(1, "replay", "log.jsonl", "--quick")).To(ContainSubstring("FAIL incident  once"))
 	})
 
-	It("is found by explore where the suite misses it, and shrunk to three deliveries", Label("trial"), func() {
+	It("is found by explore where the suite misses it, and shrunk to three deliveries", func() {
 		u, _ := withReceiver(receiver.ForgetsOlderKeys)
 		u.runs(0)
 		u.types(1, "explore", "--quick", "--seed", "1", "--save", "found.yaml", "--report", "out.json")

@@ -73,7 +73,7 @@ func (o *replayOptions) read(cmd *cobra.Command, cfg *config.Config, path string
 	} else if err != nil {
 		return err
 	}
-	fmt.Fprintf(cmd.OutOrStdout(), "%s\n\n", verdict.Printable(log.Summary.String()))
+	fmt.Fprintf(cmd.OutOrStdout(), "%s\n\n", verdict.Printable(log.String()))
 	if cfg.Suite.Scenarios, err = log.Scenarios(); err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}

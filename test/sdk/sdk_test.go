@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -117,7 +118,7 @@ func (r *receiver) run(more string) gjson.Result {
 	server := httptest.NewServer(r)
 	defer server.Close()
 
-	amount := !strings.Contains("github slack twilio sendgrid", r.vendor)
+	amount := !slices.Contains([]string{"github", "slack", "twilio", "sendgrid"}, r.vendor)
 	config := fmt.Sprintf("provider: %s\nreceiver: {url: '%s/hook?a=b', secret: %q}\neffects:\n  debit: {http: '%[2]s?id={{object}}', path: debits, amount: %[4]t", r.vendor, server.URL, found[0][1], amount)
 	if r.vendor == "stripe" {
 		config += ", on: [payment_intent.succeeded, refund.created]"
