@@ -96,9 +96,7 @@ func (r *run) sync(ctx context.Context) error {
 
 // syncAfterCrash gives a receiver that relies on reconciling its chance to mend a crash.
 func (r *run) syncAfterCrash(ctx context.Context, p *playing) error {
-	killed := func(round *verdict.Round) bool {
-		return slices.ContainsFunc(round.Marks, func(m verdict.Mark) bool { return m.Kind == verdict.Killed })
-	}
+	killed := func(round *verdict.Round) bool { return round.Marked(verdict.Killed) }
 	if !r.stage.Pull || !slices.ContainsFunc(p.Rounds, killed) || r.down.Load() {
 		return nil
 	}
@@ -160,7 +158,9 @@ func (rd *round) void(ctx context.Context, events []*simulator.Event) error {
 		if err != nil {
 			return err
 		}
-		if voids = append(voids, verdict.Void{Event: event, Voided: slices.Contains(events, event), Before: before}); slices.Contains(events, event) {
+		voided := slices.Contains(events, event)
+		voids = append(voids, verdict.Void{Event: event, Voided: voided, Before: before})
+		if voided {
 			r.API.Void(event.Object)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dejahook/dejahook/conformance"
+	"github.com/dejahook/dejahook/conformance/verdict"
 	"github.com/dejahook/dejahook/scenarios"
 	"github.com/dejahook/dejahook/simulator"
 )
@@ -29,7 +30,7 @@ func Preview(w io.Writer, suite conformance.Suite) error {
 			}
 		}
 		total += deliveries
-		fmt.Fprintf(w, "%s: %s, %d deliveries\n", s.Name, count(plan.Rounds(), "round"), deliveries)
+		fmt.Fprintf(w, "%s: %s, %d deliveries\n", s.Name, verdict.Plural(plan.Rounds(), "round"), deliveries)
 		previewRound(w, plan.Draw(0))
 	}
 	request := suite.Sender.Sign(simulator.Message{Event: stage.Watched[0].New()})

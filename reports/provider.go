@@ -73,7 +73,7 @@ func signature(p *simulator.Profile) string {
 	s := p.Signature
 	signed := strings.NewReplacer("{{", "{", "}}", "}").Replace(cmp.Or(s.Signs, "{{body}}"))
 	if n := strings.Count(signed, "{field:"); n > 0 {
-		signed = count(n, "field")
+		signed = verdict.Plural(n, "field")
 	}
 	return fmt.Sprintf("%s of %s, in %s", s.Scheme, signed, s.Encoding)
 }

@@ -99,7 +99,7 @@ func (p printer) rules(r *verdict.Result) {
 		detail := ""
 		switch rule.Standing {
 		case verdict.Held:
-			detail = " in " + count(rule.Checks, "check")
+			detail = " in " + verdict.Plural(rule.Checks, "check")
 		case verdict.NotObserved:
 			detail = ": " + rule.Why
 		default:
@@ -139,16 +139,9 @@ func summary(r *verdict.Result) string {
 			tally = append(tally, fmt.Sprint(n, " ", outcome.word))
 		}
 	}
-	text := fmt.Sprintf("%s: %s; %s in %.1f s", r.Provider, strings.Join(tally, ", "), count(r.Attempts, "request"), r.Seconds)
+	text := fmt.Sprintf("%s: %s; %s in %.1f s", r.Provider, strings.Join(tally, ", "), verdict.Plural(r.Attempts, "request"), r.Seconds)
 	if r.WatchedSeconds > 0 {
 		text += fmt.Sprintf("; late effects watched for %.1f s", r.WatchedSeconds)
 	}
 	return fmt.Sprint(text, "; seed ", r.Seed)
-}
-
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dejahook/dejahook/conformance/verdict"
 	"github.com/dejahook/dejahook/internal/config"
 	"github.com/dejahook/dejahook/internal/yamlfile"
 )
@@ -33,7 +32,7 @@ func loadTarget(flags config.Flags) (*config.Config, error) {
 	flags.NoFile = flags.Path == "" && flags.Provider != "" && len(flags.URLs) > 0
 	cfg, err := config.Load(flags)
 	if err != nil {
-		return nil, errors.New(verdict.Printable(cfg.Secrets.Redact(err.Error())))
+		return nil, errors.New(cfg.Secrets.Printable(err.Error()))
 	}
 	return cfg, cfg.Close() // only its profile and target are used
 }

@@ -16,7 +16,6 @@ import (
 
 	"github.com/dejahook/dejahook/conformance"
 	"github.com/dejahook/dejahook/conformance/database"
-	"github.com/dejahook/dejahook/conformance/verdict"
 	"github.com/dejahook/dejahook/internal/atomicfile"
 	"github.com/dejahook/dejahook/internal/config"
 	"github.com/dejahook/dejahook/internal/discover"
@@ -69,7 +68,7 @@ func (o *initOptions) run(ctx context.Context, out io.Writer) error {
 	if o.database != "" {
 		fmt.Fprintln(out, "Sending events, and looking for them in the database...")
 		if draft.Effects, err = o.discover(ctx, cfg); err != nil {
-			return errors.New(verdict.Printable(cfg.Secrets.Redact(err.Error())))
+			return errors.New(cfg.Secrets.Printable(err.Error()))
 		}
 	}
 	text, err := draft.YAML()

@@ -64,7 +64,7 @@ func (o *judged) execute(cmd *cobra.Command, prepare func(*config.Config) error,
 	var result *verdict.Result
 	switch {
 	case err != nil:
-		result = verdict.NoVerdict(o.seed, verdict.Printable(cfg.Secrets.Redact(err.Error())))
+		result = verdict.NoVerdict(o.seed, cfg.Secrets.Printable(err.Error()))
 	case o.dryRun:
 		return errors.Join(reports.Preview(cmd.OutOrStdout(), cfg.Suite), cfg.Close())
 	default:
@@ -78,7 +78,7 @@ func (o *judged) execute(cmd *cobra.Command, prepare func(*config.Config) error,
 		progress.Close()
 	}
 	if err := errors.Join(cfg.Close(), o.saveFailures(cfg, result)); err != nil {
-		fmt.Fprintln(cmd.ErrOrStderr(), "dejahook:", verdict.Printable(cfg.Secrets.Redact(err.Error())))
+		fmt.Fprintln(cmd.ErrOrStderr(), "dejahook:", cfg.Secrets.Printable(err.Error()))
 	}
 	return tell(cmd, result, o.reports)
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/dejahook/dejahook/conformance/verdict"
 	"github.com/dejahook/dejahook/internal/config"
 	"github.com/dejahook/dejahook/simulator/server"
 )
@@ -60,7 +59,7 @@ func (o *serveOptions) run(cmd *cobra.Command) error {
 		Token: token, APIKey: cmp.Or(o.apiKey, token), Redact: cfg.Secrets.Redact,
 	}
 	if lines := log.New(cmd.OutOrStdout(), "", log.Ltime); !o.quiet {
-		options.Log = func(line string) { lines.Print(verdict.Printable(cfg.Secrets.Redact(line))) }
+		options.Log = func(line string) { lines.Print(cfg.Secrets.Printable(line)) }
 	}
 	vendor, err := server.New(options)
 	if err != nil {

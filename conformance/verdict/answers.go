@@ -59,7 +59,7 @@ func (t *trial) judgeDelivery(d *Delivery) {
 	if t.fates[d.Event].owed {
 		what = "a duplicate of " + d.Event.Kind.Type
 	}
-	b.message = fmt.Sprintf("%s was not acknowledged in %s; the last got %s", what, plural(len(d.Attempts), "attempt"), t.Answer(last))
+	b.message = fmt.Sprintf("%s was not acknowledged in %s; the last got %s", what, Plural(len(d.Attempts), "attempt"), t.Answer(last))
 	t.add(b)
 }
 

@@ -73,7 +73,7 @@ func (h *History) explain(playing *Playing, round *Round, b breach) Finding {
 	if hint, ok := playing.Scenario.Hints.Get(string(b.rule)); ok && (b.rule != Authentic || b.severity == Failure) {
 		f.Cause, f.Fix = h.Clean(hint.Cause), h.Clean(hint.Fix)
 	}
-	if b.rule == NotLost && round.marked(Killed) {
+	if b.rule == NotLost && round.Marked(Killed) {
 		f.Fix = strings.TrimSpace(f.Fix + " " + h.Clean(h.Profile.CrashAdvice))
 	}
 	return f
@@ -191,7 +191,8 @@ func cut(text string, most int) string {
 	return text
 }
 
-func plural(n int, noun string) string {
+// Plural returns a count with its noun, such as "2 rounds".
+func Plural(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
 	}

@@ -153,7 +153,8 @@ func (r *Round) Timeouts() (n int) {
 	return n
 }
 
-func (r *Round) marked(kind MarkKind) bool {
+// Marked reports whether the round has a mark of that kind.
+func (r *Round) Marked(kind MarkKind) bool {
 	return slices.ContainsFunc(r.Marks, func(m Mark) bool { return m.Kind == kind })
 }
 

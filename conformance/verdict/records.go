@@ -86,13 +86,13 @@ func (t *trial) judgeRecords(o observation) error {
 	case len(d.others) > 0: // they may have made the record early, but money moves once
 		most = max(most, o.Records)
 	}
-	if o.Unfenced && t.round.marked(Killed) {
+	if o.Unfenced && t.round.Marked(Killed) {
 		most *= 2
 	}
 	if o.MaxPerAccount > 0 {
 		least = 0 // judgeCap counts over the account
 	}
-	read := plural(count, "record")
+	read := Plural(count, "record")
 	switch {
 	case count > most && len(d.forged) > 0:
 		t.forgeryWorked(o, d.forged[0], read)
@@ -103,7 +103,7 @@ func (t *trial) judgeRecords(o observation) error {
 			t.explainSum(o, d, sum, sum.String())
 		}
 	case count < least:
-		t.lost(o, d.owed, read, fmt.Sprintf("%s: %d of %s for %s", o.Name, count, plural(least, "record"), o.Key))
+		t.lost(o, d.owed, read, fmt.Sprintf("%s: %d of %s for %s", o.Name, count, Plural(least, "record"), o.Key))
 	case o.Amount && count > 0:
 		if err := t.judgeAmounts(o, d, count); err != nil {
 			return err
@@ -123,7 +123,7 @@ func (o observation) sumsAtLeast(events []*simulator.Event) bool {
 }
 
 func (o observation) tooOften(count, most int, d dues) string {
-	message := fmt.Sprintf("%s happened %s for %s", o.Name, plural(count, "time"), o.Key)
+	message := fmt.Sprintf("%s happened %s for %s", o.Name, Plural(count, "time"), o.Key)
 	if most != 1 {
 		message += fmt.Sprintf(", not %d", most)
 	}
@@ -185,7 +185,7 @@ func (t *trial) judgeAmounts(o observation, d dues, count int) error {
 		if o.Records > 1 {
 			t.breach(o, Exact, value.IsZero(), record, fmt.Sprintf("%s holds %s for %s, and %s was sent", o.Name, record, o.Key, want[0]))
 		} else {
-			t.explainSum(o, d, sum, fmt.Sprintf("%s, %s in all", plural(count, "record"), sum))
+			t.explainSum(o, d, sum, fmt.Sprintf("%s, %s in all", Plural(count, "record"), sum))
 		}
 		break
 	}
@@ -214,11 +214,11 @@ func (t *trial) judgeCap(effect *Effect, groups []Group) {
 		a.Events, a.owed, a.count = append(a.Events, g.Events...), a.owed+len(t.dues(o).owed), a.count+count
 	}
 	for _, a := range accounts {
-		account, read := a.Events[0].Account, plural(a.count, "record")
+		account, read := a.Events[0].Account, Plural(a.count, "record")
 		if most := effect.MaxPerAccount * effect.Records; a.count > most {
-			t.breach(a.observation, Once, false, read, fmt.Sprintf("%s happened %s for %s, past its cap of %d", effect.Name, plural(a.count, "time"), account, most))
+			t.breach(a.observation, Once, false, read, fmt.Sprintf("%s happened %s for %s, past its cap of %d", effect.Name, Plural(a.count, "time"), account, most))
 		} else if least := min(a.owed*effect.Records, most); a.count < least {
-			t.lost(a.observation, a.Events, read, fmt.Sprintf("%s: %d of %s for %s", effect.Name, a.count, plural(least, "record"), account))
+			t.lost(a.observation, a.Events, read, fmt.Sprintf("%s: %d of %s for %s", effect.Name, a.count, Plural(least, "record"), account))
 		}
 	}
 }

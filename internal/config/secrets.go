@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/dejahook/dejahook/conformance/verdict"
 )
 
 // Secrets is the set of values that must not reach a report.
@@ -51,3 +53,6 @@ func (s *Secrets) Redact(text string) string {
 	}
 	return text
 }
+
+// Printable returns text with no secret and no control character.
+func (s *Secrets) Printable(text string) string { return verdict.Printable(s.Redact(text)) }

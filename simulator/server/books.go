@@ -122,8 +122,8 @@ func (b *books) page(from place, to time.Time, limit int) (events []*simulator.E
 	return events, nil
 }
 
-func (b *books) counts() (kept int, dropped int64) {
+func (b *books) droppedObjects() int64 {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	return len(b.arrived), b.dropped
+	return b.dropped
 }

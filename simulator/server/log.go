@@ -163,7 +163,7 @@ type droppedCounts struct {
 }
 
 func (v *Vendor) view(keep func(*deliveryRecord) bool) logView {
-	_, objects := v.api.counts()
+	objects := v.api.droppedObjects()
 	l := &v.log
 	l.mu.Lock()
 	defer l.mu.Unlock()
